@@ -1,0 +1,32 @@
+"""Attack a text classifier, defend it, and compare."""
+
+# Every Python program in the environment imports this file through the start-up hook, so it imports nothing.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from textattack_disp.defenses.loading import load_defense
+    from textattack_disp.errors import InputError
+    from textattack_disp.hook import register
+    from textattack_disp.wrappers.defended import DefendedModelWrapper
+    from textattack_disp.wrappers.transformer import TransformerWrapper
+
+__all__ = ["DefendedModelWrapper", "InputError", "TransformerWrapper", "load_defense", "register"]
+
+_HOMES = {
+    "DefendedModelWrapper": "wrappers.defended",
+    "InputError": "errors",
+    "TransformerWrapper": "wrappers.transformer",
+    "load_defense": "defenses.loading",
+    "register": "hook",
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

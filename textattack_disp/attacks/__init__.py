@@ -1,0 +1,9 @@
+"""TextAttack transformations, searches and recipes."""
+
+# Imported first, so that TextAttack loads without NLTK's data even when the start-up hook is off.
+import textattack_disp.wrappers  # noqa: F401
+from textattack_disp.attacks.oracle import OracleSearch
+from textattack_disp.attacks.recipes import DispDeletion, DispEmbed, DispInsertion, DispRandom, DispSwap
+from textattack_disp.attacks.transformations import WordPerturbation
+
+__all__ = ["DispDeletion", "DispEmbed", "DispInsertion", "DispRandom", "DispSwap", "OracleSearch", "WordPerturbation"]

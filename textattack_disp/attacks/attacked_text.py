@@ -1,0 +1,67 @@
+"""Editing TextAttack's texts by character offsets. Its own word replacement corrupts unusual text."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from textattack.shared import AttackedText
+
+from textattack_disp.text.edits import Edit, apply_edits
+from textattack_disp.text.words import Word, find_words, is_content_word
+from textattack_disp.wrappers.transformer import fields_of
+
+
+def content_words(text: AttackedText, allowed: Collection[int]) -> list[Word]:
+    """Our content words, at their offsets in `text.text`, less any in a word of TextAttack's that is not `allowed`."""
+    joined, position = text.text, 0
+    barred = np.zeros(len(joined), dtype=bool)
+    for index, theirs in enumerate(text.words):
+        if (start := joined.find(theirs, position)) >= 0:
+            position = start + len(theirs)
+            barred[start:position] = index not in allowed
+    return [
+        Word(word.start + origin, word.end + origin, word.text)
+        for origin, field in _fields_at(text)
+        for word in find_words(field)
+        if is_content_word(word.text) and not barred[word.start + origin : word.end + origin].any()
+    ]
+
+
+def edited(text: AttackedText, edits: Sequence[Edit]) -> AttackedText:
+    """`text` after `edits`, whose offsets are in `text.text`, with the records that TextAttack's parts read."""
+    fields = [
+        apply_edits(
+            field,
+            [replace(e, start=e.start - at, end=e.end - at) for e in edits if at <= e.start < at + len(field)],
+        )
+        for at, field in _fields_at(text)
+    ]
+    result = AttackedText(OrderedDict(zip(text.column_labels, fields, strict=True)))
+    # One spare place, so that the -1 of a word that is gone maps to -1.
+    moved_to = np.full(text.num_words + 1, -1)
+    changed: set[int] = set()
+    for tag, i, j, k, m in Levenshtein.opcodes(text.words, result.words).as_list():
+        if tag in ("equal", "replace"):
+            moved_to[i:j] = range(k, m)
+        if tag != "equal":
+            changed.update(range(k, m))
+    earlier = {int(moved_to[index]) for index in text.attack_attrs["modified_indices"]} - {-1}
+    result.attack_attrs.update(
+        original_index_map=moved_to[text.attack_attrs["original_index_map"]],
+        modified_indices=earlier | changed,
+        newly_modified_indices=changed,
+        previous_attacked_text=text,
+    )
+    if "label_names" in text.attack_attrs:
+        result.attack_attrs["label_names"] = text.attack_attrs["label_names"]
+    return result
+
+
+def _fields_at(text: AttackedText) -> list[tuple[int, str]]:
+    located, origin = [], 0
+    for field in fields_of(text.tokenizer_input):
+        located.append((origin, field))
+        origin += len(field) + 1
+    return located

@@ -1,0 +1,81 @@
+"""The oracle of Zhou et al. (2019): of many perturbed copies, one that flips the victim, or else its least sure."""
+
+from typing import Any
+
+from textattack.goal_function_results import GoalFunctionResult, GoalFunctionResultStatus
+from textattack.search_methods import SearchMethod
+from textattack.shared import AttackedText
+
+from textattack_disp.attacks.attacked_text import content_words, edited
+from textattack_disp.attacks.transformations import WordPerturbation, example_rng
+from textattack_disp.errors import InputError
+from textattack_disp.text.edits import Edit
+from textattack_disp.text.perturbations import draw_edits
+
+_COPIES_PER_BATCH = 10
+
+
+class OracleSearch(SearchMethod):
+    """Draws `candidates` copies of a text, each with `perturbations` different words changed.
+
+    The copies are drawn independently, so the first that flips is distributed as a random one of all that flip.
+    The search therefore stops there, unless `early_stop` is off.
+    """
+
+    def __init__(
+        self, candidates: int = 50, perturbations: int = 1, *, early_stop: bool = True, seed: int | None = None
+    ) -> None:
+        if candidates < 1 or perturbations < 1:
+            raise InputError("the oracle needs at least one candidate and one perturbation")
+        self.candidates, self.perturbations, self.early_stop, self.seed = candidates, perturbations, early_stop, seed
+
+    @property
+    def is_black_box(self) -> bool:
+        return True
+
+    def check_transformation_compatibility(self, transformation: Any) -> bool:
+        # This call is the only way in which TextAttack shows a search its transformation.
+        self._transformation = transformation
+        return isinstance(transformation, WordPerturbation)
+
+    def extra_repr_keys(self) -> list[str]:
+        return ["candidates", "perturbations", "early_stop"]
+
+    def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
+        text = initial_result.attacked_text
+        rng = example_rng(self.seed, self._transformation.kind, text.tokenizer_input)
+        words = content_words(text, set(self.get_indices_to_order(text)[1]))
+        perturb = self._transformation.perturb
+        draws = [tuple(draw_edits(words, perturb, self.perturbations, rng)) for _ in range(self.candidates)]
+        distinct = [edits for edits in dict.fromkeys(draws) if edits]
+
+        results: dict[tuple[Edit, ...], GoalFunctionResult] = {}
+        step = _COPIES_PER_BATCH if self.early_stop else self.candidates
+        for start in range(0, len(distinct), step):
+            copies = self._allowed_copies(text, distinct[start : start + step])
+            scored, budget_spent = self.get_goal_results(list(copies.values()))
+            results.update(zip(copies, scored, strict=False))
+            if budget_spent or any(map(_succeeded, scored)):
+                break
+
+        drawn = [results[edits] for edits in draws if edits in results]
+        if flips := list(filter(_succeeded, drawn)):
+            return flips[0] if self.early_stop else rng.choice(flips)
+        # A text that the victim already gets wrong is not traded for a copy that it gets right.
+        if not drawn or _succeeded(initial_result):
+            return initial_result
+        return max(drawn, key=lambda result: result.score)
+
+    def _allowed_copies(
+        self, text: AttackedText, draws: list[tuple[Edit, ...]]
+    ) -> dict[tuple[Edit, ...], AttackedText]:
+        copies = {edits: edited(text, edits) for edits in draws}
+        for copy in copies.values():
+            copy.attack_attrs["last_transformation"] = self._transformation
+        # The filter sorts alphabetically, which would spoil the random order.
+        allowed = set(map(id, self.filter_transformations(list(copies.values()), text, text)))
+        return {edits: copy for edits, copy in copies.items() if id(copy) in allowed}
+
+
+def _succeeded(result: GoalFunctionResult) -> bool:
+    return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)

@@ -1,0 +1,64 @@
+"""The five attacks of Zhou, Jiang, Chang and Wang (EMNLP 2019) as TextAttack recipes."""
+
+from typing import Any
+
+from textattack.attack_recipes import AttackRecipe
+from textattack.goal_functions import UntargetedClassification
+
+from textattack_disp.attacks.oracle import OracleSearch
+from textattack_disp.attacks.printing import PrintableAttack
+from textattack_disp.attacks.transformations import WordPerturbation
+from textattack_disp.text.perturbations import Vocabulary
+from textattack_disp.wrappers.transformer import without_padding
+
+
+class OracleRecipe(AttackRecipe):
+    kind: str
+
+    @classmethod
+    def build(
+        cls,
+        model_wrapper: Any,
+        *,
+        candidates: int = 50,
+        perturbations: int = 1,
+        early_stop: bool = True,
+        vectors: Vocabulary | None = None,
+        seed: int | None = None,
+    ) -> PrintableAttack:
+        goal = UntargetedClassification(without_padding(model_wrapper), model_batch_size=candidates)
+        # The paper's one constraint, content words only, is part of the transformation.
+        constraints: list[Any] = []
+        transformation = WordPerturbation(cls.kind, vectors=vectors)
+        search = OracleSearch(candidates, perturbations, early_stop=early_stop, seed=seed)
+        return PrintableAttack(goal, constraints, transformation, search)
+
+
+class DispInsertion(OracleRecipe):
+    """Adds a letter to a word."""
+
+    kind = "insertion"
+
+
+class DispDeletion(OracleRecipe):
+    """Removes a letter from a word."""
+
+    kind = "deletion"
+
+
+class DispSwap(OracleRecipe):
+    """Exchanges two adjacent letters."""
+
+    kind = "swap"
+
+
+class DispRandom(OracleRecipe):
+    """Puts a word drawn at random in a word's place."""
+
+    kind = "random"
+
+
+class DispEmbed(OracleRecipe):
+    """Puts one of a word's ten nearest words in its place."""
+
+    kind = "embed"

@@ -1,0 +1,1 @@
+"""The textattack-disp command: parses and prints, nothing else."""

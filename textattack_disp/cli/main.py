@@ -1,0 +1,31 @@
+"""The command's entry point. Heavy libraries are imported inside each command, so that --help is quick."""
+
+import sys
+
+from typer import Typer
+
+from textattack_disp.cli.bench import bench, demo
+from textattack_disp.cli.restore import restore
+from textattack_disp.cli.terminal import printable, show_notices
+from textattack_disp.cli.train import train
+from textattack_disp.errors import InputError
+
+app = Typer(
+    help="Attack a text classifier, defend it, and compare.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (restore, bench, demo):
+    app.command()(command)
+app.add_typer(train, name="train")
+
+
+def main() -> None:
+    show_notices()
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        raise SystemExit(1) from None

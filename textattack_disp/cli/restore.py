@@ -1,0 +1,61 @@
+"""textattack-disp restore"""
+
+import json
+import sys
+from dataclasses import asdict
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Option
+
+from textattack_disp.cli.terminal import console, printable
+from textattack_disp.data.examples import read_texts
+from textattack_disp.errors import InputError
+from textattack_disp.text.edits import Restoration, invert
+
+_TEXTS_PER_BATCH = 64
+
+
+def restore(
+    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", show_default=False)] = None,
+    input_file: Annotated[
+        Path | None, Option("--input", help="JSON Lines (.jsonl), or plain text with one text a line; gzip too.")
+    ] = None,
+    defense: Annotated[str, Option(help="none, sc, disp, disp+sc, channel, or a trained folder.")] = "channel",
+    threshold: Annotated[float | None, Option(help="Edit only words scored above this, from 0 to 1.")] = None,
+    protect: Annotated[list[str] | None, Option(help="Words never to edit; repeat, or separate by commas.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a text.")] = False,
+) -> None:
+    """Restore texts and show what was changed."""
+    if not texts and not input_file:
+        raise InputError("nothing to restore: give texts, or --input FILE")
+    pending = chain(texts or [], read_texts(input_file) if input_file else [])
+    # Read ahead, so that a missing file is reported before the models load.
+    batch = list(islice(pending, _TEXTS_PER_BATCH))
+
+    from textattack_disp.defenses.loading import load_defense
+
+    loaded = load_defense(defense, threshold=threshold, protect=protect or [])
+    while batch:
+        for text, restoration in zip(batch, loaded.restore(batch), strict=True):
+            if as_json:
+                sys.stdout.write(json.dumps({"input": text, **asdict(restoration)}) + "\n")
+            else:
+                _show(restoration)
+        batch = list(islice(pending, _TEXTS_PER_BATCH))
+
+
+def _show(restoration: Restoration) -> None:
+    line, position = Text(), 0
+    for span in invert(restoration.edits):
+        line.append(printable(restoration.text[position : span.start]))
+        line.append(printable(span.before), style="bold green")
+        position = span.end
+    out = console()
+    out.print(line.append(printable(restoration.text[position:])))
+    for edit in restoration.edits:
+        out.print(printable(f"  {edit.start}-{edit.end}: {edit.before} -> {edit.after} ({edit.score:.2f})"))
+    if not restoration.edits:
+        out.print("  no edits", style="dim")

@@ -1,0 +1,1 @@
+"""Defences: each rewrites texts and reports its edits."""

@@ -1,0 +1,105 @@
+"""Joins TextAttack, which has no plugin system, as its modules load.
+
+A .pth file runs `at_startup` in every Python process, so this module imports almost nothing until TextAttack does.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+RECIPES = {
+    "disp-insertion": "DispInsertion",
+    "disp-deletion": "DispDeletion",
+    "disp-swap": "DispSwap",
+    "disp-random": "DispRandom",
+    "disp-embed": "DispEmbed",
+}
+
+
+def at_startup() -> None:
+    if os.environ.get("TEXTATTACK_DISP_HOOK") != "0":
+        register()
+
+
+def register() -> None:
+    """Add our recipes to TextAttack's list. Call it before importing TextAttack if NLTK's data may be missing."""
+    let_textattack_import()
+    _finder.after("textattack.attack_args", _add_recipes)
+
+
+def let_textattack_import() -> None:
+    _finder.after("textattack.shared.utils.install", _supply_stop_words)
+
+
+def _add_recipes(attack_args: "ModuleType") -> None:
+    # TextAttack evaluates these strings, so a recipe is imported only when it is used.
+    for name, recipe in RECIPES.items():
+        attack_args.ATTACK_RECIPE_NAMES[name] = f"__import__('textattack_disp.attacks', fromlist=['_']).{recipe}"
+
+
+def _supply_stop_words(install: "ModuleType") -> None:
+    """TextAttack cannot be imported without NLTK's stop words, which it has by now tried to download."""
+    import nltk
+
+    from textattack_disp.files import cache_folder, replacing
+    from textattack_disp.text.stopwords import STOP_WORDS
+
+    try:
+        nltk.data.find("corpora/stopwords")
+    except LookupError:
+        root = cache_folder() / "nltk_data"
+        path = root / "corpora" / "stopwords" / "english"
+        if not path.exists():
+            # NLTK refuses data that others can write to.
+            for folder in (root, path.parent.parent, path.parent):
+                folder.mkdir(mode=0o755, exist_ok=True)
+            with replacing(path) as scratch:
+                scratch.write_text("\n".join(sorted(STOP_WORDS)) + "\n", encoding="utf-8")
+                scratch.chmod(0o644)
+            print(
+                "textattack-disp: NLTK's stop words are missing, so stock recipes will use ours. "
+                "For NLTK's, run: python -m nltk.downloader stopwords",
+                file=sys.stderr,
+            )
+        nltk.data.path.append(str(root))
+
+
+class _AfterImport:
+    """A finder that runs a callback just after a module has loaded."""
+
+    def __init__(self) -> None:
+        self._callbacks: dict[str, Callable[[ModuleType], None]] = {}
+
+    def after(self, name: str, callback: "Callable[[ModuleType], None]") -> None:
+        if name in sys.modules:
+            callback(sys.modules[name])
+            return
+        self._callbacks[name] = callback
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
+        if name not in self._callbacks:
+            return None
+        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
+        spec = next(filter(None, specs), None)
+        if spec is not None and spec.loader is not None:
+            load = spec.loader.exec_module
+
+            def load_and_call_back(module: "ModuleType") -> None:
+                load(module)
+                if module.__name__ == name:
+                    self._callbacks[name](module)
+
+            spec.loader.exec_module = load_and_call_back  # type: ignore[method-assign]
+        return spec
+
+
+_finder = _AfterImport()

@@ -1,0 +1,1 @@
+"""Running transformer encoders: devices, batches, windows and adapters."""

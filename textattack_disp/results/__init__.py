@@ -1,0 +1,1 @@
+"""Trials and the statistics computed from them."""

@@ -1,0 +1,82 @@
+"""A trial: one example under one attack, defence and threat model. It is one line of trials.jsonl."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textattack_disp.errors import InputError
+from textattack_disp.text.edits import Edit
+
+THREATS = ("transfer", "adaptive")
+_TEXTS = ("original", "perturbed", "restored")
+_EDITS = ("attack_edits", "edits", "clean_edits")
+
+
+class Cell(NamedTuple):
+    attack: str
+    defense: str
+    threat: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Texts and edits have an entry for each field of the example: one, or two for a pair."""
+
+    example: int
+    attack: str
+    defense: str
+    threat: str
+    label: int
+    original: Sequence[str]
+    perturbed: Sequence[str]
+    restored: Sequence[str]
+    clean_prediction: int
+    prediction: int | None
+    queries: int
+    attack_edits: Sequence[Sequence[Edit]]
+    edits: Sequence[Sequence[Edit]]
+    clean_edits: Sequence[Sequence[Edit]]
+    score: float
+    clean_score: float
+    error: str | None
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.attack, self.defense, self.threat)
+
+    def to_line(self) -> str:
+        row = asdict(self)
+        for name in _TEXTS:
+            row[name] = row[name][0] if len(row[name]) == 1 else row[name]
+        for name in _EDITS:
+            row[name] = [
+                {"field": field, **edit, "score": round(edit["score"], 4)}
+                for field, edits in enumerate(row[name])
+                for edit in edits
+            ]
+        return json.dumps(row) + "\n"
+
+    @classmethod
+    def from_line(cls, line: bytes) -> "Trial":
+        row: dict[str, Any] = json.loads(line)
+        for name in _TEXTS:
+            row[name] = (row[name],) if isinstance(row[name], str) else tuple(row[name])
+        for name in _EDITS:
+            by_field: list[list[Edit]] = [[] for _ in row["original"]]
+            for edit in row[name]:
+                by_field[edit.pop("field")].append(Edit(**edit))
+            row[name] = by_field
+        return cls(**row)
+
+
+def read_trials(path: Path) -> Iterator[Trial]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if not line.strip():
+                continue
+            try:
+                yield Trial.from_line(line)
+            except (ValueError, KeyError, TypeError, IndexError) as error:
+                raise InputError(f"{path}, line {number} is damaged: {error}") from error

@@ -1,0 +1,1 @@
+"""Words and their offsets, edits, and the perturbations as pure functions."""

@@ -1,0 +1,24 @@
+"""The word-level edits between two texts, for attacks that return only a text."""
+
+from itertools import accumulate
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from textattack_disp.text.edits import Edit
+
+_TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}\p{Cf}]+|.", regex.DOTALL)
+
+
+def edits_between(before: str, after: str) -> list[Edit]:
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    offsets = [0, *accumulate(map(len, old))]
+    changes: list[list[int]] = []
+    for tag, i, j, k, m in Levenshtein.opcodes(old, new).as_list():
+        if tag == "equal":
+            continue
+        if changes and changes[-1][1] == i:
+            changes[-1][1], changes[-1][3] = j, m
+        else:
+            changes.append([i, j, k, m])
+    return [Edit(offsets[i], offsets[j], "".join(old[i:j]), "".join(new[k:m])) for i, j, k, m in changes]

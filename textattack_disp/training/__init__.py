@@ -1,0 +1,1 @@
+"""One resumable loop, and a file for each thing trained."""

@@ -1,0 +1,141 @@
+"""The one training loop. A step's batch depends on the seed and the step alone, so a resumed run equals a whole one."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any, Protocol, TypeVar
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from textattack_disp.errors import InputError
+from textattack_disp.files import read_json_object, replacing, sole_writer, write_json
+from textattack_disp.models.adapters import prefixed, section
+from textattack_disp.models.encoder import Window
+from textattack_disp.models.runtime import best_device
+from textattack_disp.progress import Progress
+from textattack_disp.training.tuning import mixed_precision
+
+BATCH_TOKENS = 768
+_BATCHES_PER_POOL = 16
+_CHECKPOINT_SECONDS = 60
+
+
+class HasWindow(Protocol):
+    @property
+    def window(self) -> Window: ...
+
+
+Sample = TypeVar("Sample", bound=HasWindow)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Where a training run keeps its checkpoints, and how it reports."""
+
+    folder: Path
+    seed: int
+    progress: Progress
+
+    def checkpoint(self, name: str) -> Path:
+        return self.folder / "checkpoints" / name
+
+
+@contextmanager
+def training_job(folder: Path, settings: Mapping[str, Any], progress: Progress) -> Iterator[Job]:
+    """Start a run in `folder`, or take up the one there if its settings are the same."""
+    record = folder / "checkpoints" / "settings.json"
+    if not record.exists() and any(path.is_file() and path.name != ".lock" for path in folder.glob("*")):
+        raise InputError(f"{folder} already holds other files; choose a new folder")
+    with sole_writer(folder):
+        if record.exists():
+            earlier = read_json_object(record)
+            if changed := [name for name in settings if settings[name] != earlier.get(name)]:
+                raise InputError(
+                    f"{folder} holds a run with other settings ({', '.join(changed)}); choose a new folder"
+                )
+        else:
+            record.parent.mkdir(exist_ok=True)
+            write_json(record, {"format_version": 1, **settings})
+        torch.manual_seed(settings["seed"])
+        yield Job(folder, settings["seed"], progress)
+
+
+def fit(
+    job: Job,
+    stage: str,
+    model: nn.Module,
+    draw: Callable[[Random], list[Sample]],
+    loss_of: Callable[[list[Sample]], Tensor],
+    *,
+    steps: int,
+    learning_rate: float,
+    warm_up_share: float = 0.04,
+) -> None:
+    parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    optimizer = torch.optim.AdamW(parameters.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    path = job.checkpoint(f"{stage}.safetensors")
+    done = _resume(path, parameters, optimizer) if path.exists() else 0
+    saved_at, mean_loss = time.monotonic(), None
+    pool: list[list[Sample]] = []
+    for step in range(done, steps):
+        pool_number, position = divmod(step, _BATCHES_PER_POOL)
+        if position == 0 or not pool:
+            pool = _draw_pool(draw, Random(f"{job.seed}/{stage}/{pool_number}"))
+        warm_up = (step + 1) / max(1, warm_up_share * steps)
+        optimizer.param_groups[0]["lr"] = learning_rate * min(1, warm_up, 1.5 * (1 - step / steps))
+        with mixed_precision():
+            loss = loss_of(pool[position % len(pool)])
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(parameters.values(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        mean_loss = loss.item() if mean_loss is None else 0.98 * mean_loss + 0.02 * loss.item()
+        if step + 1 == steps or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            _save(path, parameters, optimizer, step + 1)
+            saved_at = time.monotonic()
+        job.progress(stage, step + 1, steps, f"loss {mean_loss:.3f}")
+
+
+def _draw_pool(draw: Callable[[Random], list[Sample]], rng: Random) -> list[list[Sample]]:
+    """Several batches at once, so that each can hold samples of similar length."""
+    samples: list[Sample] = []
+    tokens = 0
+    while tokens < BATCH_TOKENS * _BATCHES_PER_POOL:
+        drawn = draw(rng)
+        samples += drawn
+        tokens += max(1, sum(len(sample.window.ids) for sample in drawn))
+    if not samples:
+        raise InputError("the training text holds no usable words")
+    batches: list[list[Sample]] = [[] for _ in range(_BATCHES_PER_POOL)]
+    seen = 0
+    for sample in sorted(samples, key=lambda sample: len(sample.window.ids)):
+        batches[seen * _BATCHES_PER_POOL // tokens].append(sample)
+        seen += len(sample.window.ids)
+    rng.shuffle(batches)
+    return [batch for batch in batches if batch]
+
+
+def _save(path: Path, parameters: Mapping[str, nn.Parameter], optimizer: torch.optim.Optimizer, done: int) -> None:
+    tensors = {"done": torch.tensor(done), **prefixed("value", parameters)}
+    for name, parameter in parameters.items():
+        tensors |= prefixed(f"optimizer.{name}", optimizer.state[parameter])
+    with replacing(path) as scratch:
+        save_file({key: tensor.detach().cpu() for key, tensor in tensors.items()}, scratch)
+
+
+@torch.no_grad()
+def _resume(path: Path, parameters: Mapping[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> int:
+    try:
+        tensors = load_file(path, device=str(best_device()))
+        for name, parameter in parameters.items():
+            parameter.copy_(tensors[f"value.{name}"])
+            optimizer.state[parameter] = {key: t.clone() for key, t in section(f"optimizer.{name}", tensors).items()}
+        return int(tensors["done"])
+    except (SafetensorError, KeyError) as error:
+        raise InputError(f"{path} is damaged ({error}); delete it to train that stage again") from error

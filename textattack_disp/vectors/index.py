@@ -1,0 +1,37 @@
+"""An HNSW index over word vectors, built once and kept in the cache."""
+
+import logging
+
+import nmslib
+from filelock import FileLock
+
+from textattack_disp.files import cache_folder, file_digest, replacing
+from textattack_disp.vectors.table import Floats, WordVectors
+
+# One thread builds the same graph every time.
+_BUILD = {"M": 16, "efConstruction": 100, "indexThreadQty": 1}
+# Estimates are averages that lie far from every word, so they need a wide search.
+_SEARCH = {"efSearch": 600}
+
+
+class NearestWords:
+    def __init__(self, vectors: WordVectors) -> None:
+        self.vectors = vectors
+        self._index = nmslib.init(method="hnsw", space="cosinesimil")
+        path = cache_folder() / f"hnsw-{vectors.fingerprint}.bin"
+        checksum = path.with_suffix(".sha256")
+        with FileLock(path.with_suffix(".lock")):
+            # nmslib trusts its file, and crashes on a damaged one.
+            if path.exists() and checksum.exists() and checksum.read_bytes() == file_digest(path).encode():
+                self._index.loadIndex(str(path))
+            else:
+                logging.getLogger(__name__).info("Indexing %d word vectors (once)", len(vectors.words))
+                self._index.addDataPointBatch(vectors.matrix)
+                self._index.createIndex(_BUILD)
+                with replacing(path) as scratch:
+                    self._index.saveIndex(str(scratch))
+                checksum.write_bytes(file_digest(path).encode())
+        self._index.setQueryTimeParams(_SEARCH)
+
+    def __call__(self, queries: Floats) -> list[str]:
+        return [self.vectors.words[self._index.knnQuery(query, k=1)[0][0]] for query in queries]
