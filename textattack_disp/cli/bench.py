@@ -1,7 +1,6 @@
 """textattack-disp bench, and the demo that runs it on bundled sentences."""
 
 import time
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Option
 
 from textattack_disp.cli.tables import print_summary
 from textattack_disp.cli.terminal import console, printable, showing_progress
+from textattack_disp.data.examples import DEMO_FILE
 from textattack_disp.hook import RECIPES
 
 _FIVE_ATTACKS = ",".join(RECIPES)
@@ -46,8 +46,7 @@ def bench(
 def demo(out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None) -> None:
     """Attack DistilBERT on a few bundled sentences, with and without defences."""
     console(stderr=True).print("The sentences are model-written and model-labelled, and too few to rank defences.")
-    data = Path(str(files("textattack_disp") / "shipped" / "demo-model-labelled.jsonl"))
-    bench(_DEMO_MODEL, data, defenses="none,disp,disp+sc,channel", out=out)
+    bench(_DEMO_MODEL, DEMO_FILE, defenses="none,disp,disp+sc,channel", out=out)
 
 
 def _names(listed: str) -> list[str]:

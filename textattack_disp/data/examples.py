@@ -9,6 +9,8 @@ from textattack_disp.data.files import format_suffix, read_lines, read_records
 from textattack_disp.errors import InputError
 from textattack_disp.text.limits import check_length
 
+DEMO_FILE = Path(__file__).parent.parent / "shipped" / "demo-model-labelled.jsonl"
+
 # The first set of names that a record has wins, so pairs come before single texts.
 _TEXT_FIELDS = (
     ("text", "text_pair"),

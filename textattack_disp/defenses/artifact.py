@@ -36,8 +36,9 @@ class Artifact:
                 raise InputError(f"{folder} has format version {version!r}; this release reads {FORMAT_VERSION}")
             if not 0 <= artifact.manifest["threshold"] <= 1:
                 raise InputError(f"{folder / MANIFEST} is damaged: its threshold is not between 0 and 1")
-            for name, digest in artifact.manifest["files"].items():
-                if not (folder / name).is_file() or file_digest(folder / name) != digest:
+            digests = artifact.manifest["files"]
+            for name in dict.fromkeys([WEIGHTS, *digests]):
+                if not (folder / name).is_file() or file_digest(folder / name) != digests[name]:
                     raise InputError(f"{folder / name} is damaged: it is missing or differs from its checksum")
         return artifact
 

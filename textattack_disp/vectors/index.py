@@ -1,8 +1,9 @@
 """An HNSW index over word vectors, built once and kept in the cache."""
 
 import logging
+import os
+from typing import Any
 
-import nmslib
 from filelock import FileLock
 
 from textattack_disp.files import cache_folder, file_digest, replacing
@@ -17,7 +18,7 @@ _SEARCH = {"efSearch": 600}
 class NearestWords:
     def __init__(self, vectors: WordVectors) -> None:
         self.vectors = vectors
-        self._index = nmslib.init(method="hnsw", space="cosinesimil")
+        self._index = _import_nmslib().init(method="hnsw", space="cosinesimil")
         path = cache_folder() / f"hnsw-{vectors.fingerprint}.bin"
         checksum = path.with_suffix(".sha256")
         with FileLock(path.with_suffix(".lock")):
@@ -35,3 +36,16 @@ class NearestWords:
 
     def __call__(self, queries: Floats) -> list[str]:
         return [self.vectors.words[self._index.knnQuery(query, k=1)[0][0]] for query in queries]
+
+
+def _import_nmslib() -> Any:
+    """Its wheel's native code advises building from source on every import, straight to standard error."""
+    stderr, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(sink, 2)
+    try:
+        import nmslib
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+        os.close(sink)
+    return nmslib

@@ -1,0 +1,42 @@
+"""Accuracy under attack on SST-2. Each experiment is one `bench` run in runs/, and resumes if stopped."""
+
+import resource
+from argparse import ArgumentParser
+from typing import Any
+
+from benchmarks.common import RUNS, SST2, VICTIM, data_file, save_result
+from textattack_disp.bench.run import run_bench
+from textattack_disp.bench.settings import Settings
+from textattack_disp.cli.tables import print_summary
+from textattack_disp.cli.terminal import showing_progress
+from textattack_disp.defenses.loading import NAMES
+from textattack_disp.hook import RECIPES
+
+DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES)}
+EXPERIMENTS: dict[str, dict[str, Any]] = {
+    "sst2": {},
+    **{f"perturbations-{count}": {"perturbations": count, "limit": 150} for count in (2, 3, 5)},
+    "deepwordbug": {"attacks": ["deepwordbug"], "limit": 300},
+    "pruthi": {"attacks": ["pruthi"], "limit": 150},
+    "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"]},
+    "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 100},
+}
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("experiments", nargs="+", choices=list(EXPERIMENTS))
+    parser.add_argument("--defenses", nargs="+", help="run only these for now; the others can be added later")
+    arguments = parser.parse_args()
+    for name in arguments.experiments:
+        options = DEFAULTS | EXPERIMENTS[name] | ({"defenses": arguments.defenses} if arguments.defenses else {})
+        with showing_progress() as progress:
+            summary = run_bench(Settings(VICTIM, data_file(SST2), **options), RUNS / name, progress)
+        print_summary(summary)
+        summary["settings"]["data"] = SST2
+        save_result(name, summary)
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+
+
+if __name__ == "__main__":
+    main()

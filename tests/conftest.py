@@ -1,0 +1,77 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import toys
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None)
+settings.load_profile("quick")
+
+
+def _path_from(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    return _path_from("TEXTATTACK_DISP_DATA")
+
+
+@pytest.fixture(scope="session")
+def awkward_texts():
+    lines = _path_from("TEXTATTACK_DISP_TEXTS").read_text(encoding="utf-8").split("\n")
+    return [json.loads(line)["text"] for line in lines if line]
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return toys.save_bert(tmp_path_factory.mktemp("encoder"), "BertForMaskedLM")
+
+
+@pytest.fixture(scope="session")
+def tiny_classifier(tmp_path_factory):
+    return toys.save_bert(tmp_path_factory.mktemp("classifier"), "BertForSequenceClassification")
+
+
+@pytest.fixture(scope="session")
+def corpus_file(tmp_path_factory):
+    return toys.write_jsonl(tmp_path_factory.mktemp("corpus") / "reviews.jsonl", toys.reviews(300))
+
+
+@pytest.fixture(scope="session")
+def vectors_file(tmp_path_factory):
+    return toys.write_vectors(tmp_path_factory.mktemp("vectors") / "words.vec")
+
+
+@pytest.fixture(scope="session")
+def victim():
+    from textattack_disp import TransformerWrapper
+
+    return TransformerWrapper.from_pretrained(toys.HUB_VICTIM)
+
+
+@pytest.fixture(scope="session")
+def defenses():
+    from textattack_disp.defenses.loading import NAMES, load_defense
+
+    return {name: load_defense(name) for name in NAMES}
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process, and returns its exit code, output and errors."""
+    from textattack_disp.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr("sys.argv", ["textattack-disp", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

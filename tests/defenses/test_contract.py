@@ -1,0 +1,96 @@
+"""What holds for every shipped defence."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import toys
+from textattack_disp import InputError, load_defense
+from textattack_disp.defenses.artifact import SHIPPED
+from textattack_disp.defenses.loading import NAMES
+
+DAMAGED = "The acting is wonderflu and the story moves quickly."
+ACTIVE = NAMES[1:]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_awkward_texts_come_back_whole_outside_the_edits(defenses, awkward_texts, name):
+    for text, restoration in zip(awkward_texts, defenses[name].restore(awkward_texts), strict=True):
+        toys.assert_only_edits_changed(text, restoration)
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+@settings(max_examples=25)
+@given(
+    st.lists(st.one_of(st.text(max_size=6), st.sampled_from([" flim ", "a", "\u202e", "\u202c", "\ud800", "'"]))).map(
+        "".join
+    )
+)
+def test_any_text_comes_back_whole_outside_the_edits(defenses, name, text):
+    toys.assert_only_edits_changed(text, defenses[name].restore([text])[0])
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+def test_a_result_does_not_depend_on_its_batch(defenses, name):
+    [alone] = defenses[name].restore([DAMAGED])
+    together = defenses[name].restore(["", "A dul film that goes on for far too long, sadly.", DAMAGED])[2]
+    assert [edit.before for edit in alone.edits] == ["wonderflu"]
+    assert (together.text, together.score) == (alone.text, pytest.approx(alone.score, abs=1e-3))
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+def test_damage_at_the_end_of_a_long_text_is_found(defenses, name):
+    text = "The story moves along and the cast is good. " * 70 + DAMAGED
+    assert "wonderflu" in [edit.before for edit in defenses[name].restore([text])[0].edits]
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+def test_protected_words_stay(defenses, name):
+    assert load_defense(name, protect=["WonderFlu"]).restore([DAMAGED])[0].text == DAMAGED
+    assert defenses[name].restore([DAMAGED])[0].text != DAMAGED
+
+
+@pytest.mark.parametrize("name", ["disp", "channel"])
+def test_a_threshold_of_one_flags_without_editing(defenses, name):
+    [flagged] = load_defense(name, threshold=1).restore([DAMAGED])
+    assert (flagged.text, flagged.edits) == (DAMAGED, ())
+    assert flagged.score > 0.8
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_bad_input_is_refused(defenses, name):
+    assert defenses[name].restore([]) == []
+    with pytest.raises(InputError, match="the limit is 1,000,000"):
+        defenses[name].restore(["fine", "a " * 500_001])
+    for wrong in ("one string", [None]):
+        with pytest.raises(TypeError):
+            defenses[name].restore(wrong)
+
+
+def rewrite(folder, **changes):
+    manifest = json.loads((folder / "defense.json").read_text()) | changes
+    (folder / "defense.json").write_text(json.dumps({k: v for k, v in manifest.items() if v is not None}))
+
+
+@pytest.mark.parametrize("name", ["disp", "channel"])
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / "weights.safetensors").write_bytes(b"half"), "weights.safetensors is damaged"),
+        (lambda folder: (folder / "weights.safetensors").unlink(), "weights.safetensors is damaged"),
+        (lambda folder: (folder / "defense.json").write_text("{"), "defense.json is damaged"),
+        (lambda folder: rewrite(folder, format_version=99), "format version 99"),
+        (lambda folder: rewrite(folder, encoder=None), "lacks 'encoder'"),
+        (lambda folder: rewrite(folder, threshold="high"), "defense.json is damaged"),
+        (lambda folder: rewrite(folder, files={}), "defense.json is damaged"),
+        (lambda folder: rewrite(folder, kind="other"), "unknown kind"),
+    ],
+)
+def test_a_damaged_artifact_is_refused_with_the_cause(tmp_path, name, damage, cause):
+    folder = shutil.copytree(SHIPPED / name, tmp_path / name)
+    damage(folder)
+    with pytest.raises(InputError, match=cause):
+        load_defense(folder)

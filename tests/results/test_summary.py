@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+
+from textattack_disp.results.statistics import bootstrap, wilson
+from textattack_disp.results.summary import count, summarise
+from textattack_disp.results.trials import Trial
+from textattack_disp.text.edits import Edit
+
+ATTACKED = Trial(
+    example=0,
+    attack="a",
+    defense="none",
+    threat="transfer",
+    label=1,
+    original=("a good long film",),
+    perturbed=("a god lng film",),
+    restored=("a god lng film",),
+    clean_prediction=1,
+    prediction=0,
+    queries=7,
+    attack_edits=[[Edit(2, 6, "good", "god"), Edit(7, 11, "long", "lng")]],
+    edits=[[]],
+    clean_edits=[[]],
+    score=0.0,
+    clean_score=0.0,
+    error=None,
+)
+REPAIRS = [[Edit(2, 5, "god", "good"), Edit(6, 9, "lng", "lung"), Edit(10, 14, "film", "movie")]]
+
+
+def test_a_trial_survives_its_line():
+    pair = replace(
+        ATTACKED, original=("", "\ud800\n"), edits=[[], REPAIRS[0]], attack_edits=[[], []], clean_edits=[[], []]
+    )
+    for trial in (ATTACKED, pair):
+        assert Trial.from_line(trial.to_line().encode()) == trial
+
+
+def test_found_and_exactly_restored_are_counted_apart():
+    counts = count(replace(ATTACKED, edits=REPAIRS))
+    assert (counts.perturbations, counts.edits, counts.found, counts.right_edits, counts.undone) == (2, 3, 2, 2, 1)
+
+
+def test_figures_of_a_small_run():
+    predictions = {("a", "none"): "0011", ("b", "none"): "0101", ("a", "d"): "1111", ("b", "d"): "0111"}
+    summary = summarise(
+        replace(ATTACKED, example=example, attack=attack, defense=defense, prediction=int(prediction), edits=edits)
+        for (attack, defense), row in predictions.items()
+        for example, prediction in enumerate(row)
+        for edits in [REPAIRS if defense == "d" else [[]]]
+    )
+    assert [cell["accuracy"] for cell in summary["cells"]] == [0.5, 0.5, 1, 0.75]
+    assert [cell["f1"] for cell in summary["cells"]] == pytest.approx([0, 0, 0.8, 0.8])
+    bare, defended = summary["defenses"]
+    assert (bare["mean_accuracy"], bare["worst_case_accuracy"]) == (0.5, 0.25)
+    assert (defended["gain"], defended["share_recovered"], defended["worst_case_accuracy"]) == (0.375, 0.75, 0.75)
+
+
+def test_intervals():
+    assert wilson(50, 100) == pytest.approx([0.4038, 0.5962], abs=1e-4)
+    value, interval = bootstrap([(1, 1)] * 50 + [(0, 1)] * 50, lambda totals: totals[0] / totals[1])
+    assert [value, *interval] == pytest.approx([0.5, 0.4, 0.6], abs=0.015)
+    assert bootstrap([(0, 0)], lambda totals: totals[0] / totals[1]) == (None, None)

@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+
+
+def python(code, **environment):
+    done = subprocess.run([sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return done
+
+
+def test_other_programs_load_only_the_hook():
+    listing = "import sys; print(*sys.modules)"
+    with_hook, without = (set(python(listing, TEXTATTACK_DISP_HOOK=value).stdout.split()) for value in ("1", "0"))
+    assert with_hook == without
+    assert {name for name in with_hook if name.startswith("textattack")} == {"textattack_disp", "textattack_disp.hook"}
+    assert not with_hook & {"typing", "pathlib", "numpy"}
+
+
+def test_without_the_hook_or_nltks_data_register_still_works(tmp_path):
+    code = """
+import nltk
+nltk.data.path.clear()
+from textattack_disp import TransformerWrapper, register
+from textattack.attack_args import ATTACK_RECIPE_NAMES
+print("disp-swap" in ATTACK_RECIPE_NAMES)
+register()
+print("disp-swap" in ATTACK_RECIPE_NAMES, "the" in nltk.corpus.stopwords.words("english"))
+"""
+    done = python(code, TEXTATTACK_DISP_HOOK="0", TEXTATTACK_DISP_CACHE=str(tmp_path))
+    assert done.stdout.split()[-3:] == ["False", "True", "True"]
+    assert done.stderr.count("stop words are missing") == 1
+
+
+def test_restoring_never_imports_textattack():
+    code = """
+import sys
+from textattack_disp import load_defense
+for name in ("disp+sc", "channel"):
+    print(load_defense(name).restore(["an orignal film"])[0].text)
+print("textattack" in sys.modules)
+"""
+    assert python(code).stdout.splitlines() == ["an original film", "an original film", "False"]
