@@ -15,10 +15,10 @@ from textattack_disp.hook import RECIPES
 DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES)}
 EXPERIMENTS: dict[str, dict[str, Any]] = {
     "sst2": {},
-    **{f"perturbations-{count}": {"perturbations": count, "limit": 150} for count in (2, 3, 5)},
+    **{f"perturbations-{count}": {"perturbations": count, "limit": 100} for count in (2, 3, 5)},
     "deepwordbug": {"attacks": ["deepwordbug"], "limit": 300},
-    "pruthi": {"attacks": ["pruthi"], "limit": 150},
-    "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"]},
+    "pruthi": {"attacks": ["pruthi"], "limit": 100},
+    "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 600},
     "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 100},
 }
 

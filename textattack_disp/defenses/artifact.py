@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from textattack_disp.errors import InputError, first_line
@@ -68,6 +68,7 @@ def save_artifact(
 ) -> None:
     """The manifest goes last, so a folder that has one is whole."""
     with replacing(folder / WEIGHTS) as scratch:
-        save_file({name: tensor.detach().cpu().contiguous() for name, tensor in weights.items()}, scratch)
+        # `save_file` would make it readable by its owner alone.
+        scratch.write_bytes(save({name: tensor.detach().cpu().contiguous() for name, tensor in weights.items()}))
     files = {name: file_digest(folder / name) for name in (WEIGHTS, *other_files)}
     write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, **manifest, "files": files})

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 def merge_adapter(model: nn.Module, adapter: Mapping[str, Tensor]) -> None:
     for layer in sorted({key.rpartition(".")[0] for key in adapter}):
         weight = model.get_parameter(f"{layer}.weight")
-        weight += (adapter[f"{layer}.up"].float() @ adapter[f"{layer}.down"].float()).to(weight.device)
+        weight.addmm_(adapter[f"{layer}.up"].to(weight), adapter[f"{layer}.down"].to(weight))
 
 
 def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -44,7 +44,7 @@ class Encoder(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return next(self.model.parameters()).device
+        return torch.device(self.model.device)
 
     def pieces(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(tokenizable(text), add_special_tokens=False).ids)
@@ -84,7 +84,8 @@ class Encoder(nn.Module):
         ids = torch.tensor([window.ids + [self._pad] * (longest - len(window.ids)) for window in windows])
         attended = torch.arange(longest) < torch.tensor([[len(window.ids)] for window in windows])
         outputs = self.model.base_model(input_ids=ids.to(self.device), attention_mask=attended.long().to(self.device))
-        tokens, bag_starts = [], []
+        tokens: list[int] = []
+        bag_starts = []
         for row, window in enumerate(windows):
             for start, end in window.spans:
                 bag_starts.append(len(tokens))

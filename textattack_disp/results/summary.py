@@ -76,13 +76,13 @@ def _proportion(name: str, successes: int, n: int) -> dict[str, Any]:
 
 
 def _ratio(totals: Totals) -> Totals:
-    return np.divide(totals[0], totals[1])
+    return np.asarray(totals[0] / totals[1])
 
 
 def _f1(totals: Totals) -> Totals:
     right_edits, edits, found, perturbations = totals
     precision, recall = right_edits / np.maximum(edits, 1), found / perturbations
-    return np.divide(2 * precision * recall, np.maximum(precision + recall, 1e-12))
+    return np.asarray(2 * precision * recall / np.maximum(precision + recall, 1e-12))
 
 
 def _detection(counts: Counts) -> tuple[int, ...]:

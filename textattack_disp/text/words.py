@@ -45,7 +45,7 @@ class Word(NamedTuple):
 def find_words(text: str) -> list[Word]:
     """The words of the prose in `text`: none from URLs, addresses, handles, markup or code."""
     prose = _NOT_PROSE.sub(lambda match: "\0" * len(match[0]), text)
-    return [Word(*match.span(), match[0]) for match in _WORD.finditer(prose)]
+    return [Word(match.start(), match.end(), match[0]) for match in _WORD.finditer(prose)]
 
 
 def is_content_word(word: str) -> bool:

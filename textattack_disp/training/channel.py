@@ -39,8 +39,10 @@ from textattack_disp.vectors.default import DEFAULT_VECTORS, default_vectors
 from textattack_disp.vectors.table import read_word2vec
 
 _RANK = 48
-_CASES_PER_STEP = 2
+_CASES_PER_STEP = 1.5
 _MIN_CASES = 100
+# A corpus with less than this share of the heaviest one's weight has no say in the threshold.
+_MINOR_SHARE = 0.05
 _MIN_THRESHOLD = 0.2
 # A word seen in fewer texts says more about those texts than about the language.
 _MIN_TEXTS_PER_WORD = 3
@@ -89,7 +91,8 @@ def train_channel(
 
         examiner, ranker = Examiner(encoder, weights, lexicon), Ranker()
         cases = draw_cases(job, examiner, damager, corpora, max(_MIN_CASES, round(_CASES_PER_STEP * steps)))
-        clean = [examine_clean(job, examiner, corpus) for corpus in corpora]
+        heaviest = max(corpus.weight for corpus in corpora)
+        clean = [examine_clean(job, examiner, c) for c in corpora if c.weight >= _MINOR_SHARE * heaviest]
         torch.manual_seed(seed)
         if parent:
             ranker.load_state_dict(section("ranker", parent.weights()))

@@ -74,7 +74,7 @@ def fit_ranker(ranker: Ranker, cases: Sequence[Case], learning_rate: float) -> N
     for step, batch in enumerate(batches):
         optimizer.param_groups[0]["lr"] = learning_rate * (1 - step / len(batches))
         log_beliefs = ranker(features[batch]).masked_fill(padding[batch], -1e4).log_softmax(dim=1)
-        _loss(log_beliefs, truth[batch]).backward()  # type: ignore[no-untyped-call]
+        _loss(log_beliefs, truth[batch]).backward()
         optimizer.step()
         optimizer.zero_grad()
 

@@ -134,7 +134,7 @@ def _fit_estimator(job: Job, probe: LinearProbe, corpora: Sequence[Corpus], vect
     def loss_of(batch: list[_Sample]) -> Tensor:
         estimates = probe.head(probe.encoder([sample.window for sample in batch])).float()
         truth = torch.from_numpy(vectors.matrix[[sample.targets[0] for sample in batch]]).to(estimates.device)
-        return (estimates - truth).square().sum(dim=1).mean()
+        return nn.functional.mse_loss(estimates, truth, reduction="sum") / len(batch)
 
     # Unit vectors are far smaller than a freshly drawn layer's outputs.
     nn.init.zeros_(probe.head.weight)

@@ -91,7 +91,7 @@ def fit(
         optimizer.param_groups[0]["lr"] = learning_rate * min(1, warm_up, 1.5 * (1 - step / steps))
         with mixed_precision():
             loss = loss_of(pool[position % len(pool)])
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(parameters.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()

@@ -17,7 +17,7 @@ _PEFT_NAMES = {"down": "lora_A.default.weight", "up": "lora_B.default.weight"}
 
 def _has_fast_bfloat16() -> bool:
     if best_device().type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

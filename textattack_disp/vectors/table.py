@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from textattack_disp.data.files import read_lines
 from textattack_disp.errors import InputError
@@ -54,7 +54,7 @@ class WordVectors:
     def save(self, path: Path) -> None:
         words = np.frombuffer(json.dumps(self.words).encode(), dtype=np.uint8)
         with replacing(path) as scratch:
-            save_file({"words": words, "matrix": self.matrix}, scratch, metadata={"format_version": "1"})
+            scratch.write_bytes(save({"words": words, "matrix": self.matrix}, metadata={"format_version": "1"}))
 
     @classmethod
     def load(cls, path: Path) -> "WordVectors":

@@ -1,7 +1,7 @@
 """The words that a suspect may have been, each with its evidence from spelling, meaning and context."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -45,7 +45,7 @@ class Proposer:
         self.lexicon, self.vectors, self._encoder = lexicon, vectors, encoder
         # The language model scores a word's first piece; words that share one divide it by their frequency.
         originals = sorted(lexicon.originals)
-        self._piece_mass: Counter[int] = Counter()
+        self._piece_mass: defaultdict[int, float] = defaultdict(float)
         for word, piece in zip(originals, encoder.first_pieces(originals), strict=True):
             self._piece_mass[piece] += self._frequency(word)
         self._pieces, self._shares = self._pieces_and_shares(vectors.words)
@@ -55,7 +55,9 @@ class Proposer:
         """The candidates that need no context."""
         key, lexicon = reading.keys[index], self.lexicon
         is_name, is_known = looks_like_name(reading, index), lexicon.is_established(key)
-        routes = {key: "disguised"} if reading.is_disguised(index) and lexicon.zipf(key) > 0 else {}
+        # A Turkish name's dotless i is no disguise, so a name must unmask to a well-known word.
+        is_unmasked = reading.is_disguised(index) and lexicon.zipf(key) > (3 if is_name else 0)
+        routes = {key: "disguised"} if is_unmasked else {}
         routes |= dict(islice(lexicon.repairs(key).items(), _SPELLINGS))
         if not key.isalpha() or not key.isascii():
             # A number, or a word with accents, is no typo of a word without them unless it is a plain disguise.
@@ -145,7 +147,7 @@ class Proposer:
         for word, piece in zip(words, pieces, strict=True):
             head, *rest = word.split() or [word]
             own = self._frequency(head)
-            shares.append(math.log(own / max(own, self._piece_mass[piece])))
+            shares.append(math.log(own / max(own, self._piece_mass.get(piece, 0))))
             shares[-1] += sum(math.log(self._frequency(part) / 1e9) for part in rest)
         return np.array(pieces), np.array(shares, dtype=np.float32)
 

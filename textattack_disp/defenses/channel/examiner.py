@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from textattack_disp.defenses.channel.candidates import CANDIDATE_FEATURES, GAP_FEATURES, Candidate, Proposer
-from textattack_disp.defenses.channel.guards import is_foreign
+from textattack_disp.defenses.channel.guards import is_foreign, is_part_of_name
 from textattack_disp.defenses.channel.lexicon import Lexicon
 from textattack_disp.defenses.channel.network import Damage, Network
 from textattack_disp.defenses.channel.reading import FEATURES, Reading
@@ -100,7 +100,8 @@ class Examiner:
         """Each suspect's number and its spelling candidates."""
         reading, chosen = examination.reading, {}
         for index in np.flatnonzero(examination.suspicion > _SUSPICION).tolist():
-            if not reading.is_listed(index, protect) and not is_foreign(reading, index, self.lexicon):
+            is_guarded = any(guard(reading, index, self.lexicon) for guard in (is_part_of_name, is_foreign))
+            if not is_guarded and not reading.is_listed(index, protect):
                 spellings = [
                     candidate
                     for candidate in self.proposer.spellings(reading, index)

@@ -6,6 +6,7 @@ from textattack_disp.text.words import starts_sentence
 
 # The Latin-script languages that wordfreq knows. Words in other scripts never have an English repair.
 _LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv nb nl pl pt ro sh sk sl sv tr vi".split()  # noqa: SIM905
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir"})
 _NEARBY_WORDS = 4
 _UNKNOWN_ZIPF = 2.5
 
@@ -18,6 +19,20 @@ def looks_like_name(reading: Reading, index: int) -> bool:
     if word.isupper() and all(reading.plain(i).isupper() for i in _nearby(reading, index) if reading.keys[i].isalpha()):
         return False
     return word[:1].isupper() and not starts_sentence(reading.text, reading.words[index])
+
+
+def is_part_of_name(reading: Reading, index: int, lexicon: Lexicon) -> bool:
+    """A capitalised word after a title, or beside a capitalised word that is nothing like English."""
+    if not reading.plain(index).istitle() or reading.is_disguised(index):
+        return False
+    if index > 0 and reading.keys[index - 1] in _TITLES:
+        return True
+    return any(
+        reading.joined(min(index, other))
+        and reading.plain(other).istitle()
+        and not _passes_for_english(reading.keys[other], lexicon)
+        for other in (index - 1, index + 1)
+    )
 
 
 def is_foreign(reading: Reading, index: int, lexicon: Lexicon) -> bool:

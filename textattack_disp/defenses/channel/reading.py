@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from textattack_disp.defenses.channel.lexicon import WORD_FEATURES, Lexicon
+from textattack_disp.defenses.channel.lexicon import WORD_FEATURES, Lexicon, zipf_table
 from textattack_disp.models.encoder import Span
 from textattack_disp.text.disguises import unmask
 from textattack_disp.text.edits import Edit, apply_edits, invert
@@ -73,6 +73,13 @@ def has_inner_capital(word: str) -> bool:
 
 
 def _plain(word: str) -> str:
-    """A word that is still not ASCII once unmasked belongs to another language, and is read as it is."""
+    """The word unmasked, unless it belongs to another language and only happens to look English."""
+    if word.isascii():
+        return word
     unmasked = unmask(word)
-    return unmasked if unmasked and lexicon_key(unmasked).isascii() else word
+    if not unmasked or not lexicon_key(unmasked).isascii():
+        return word
+    is_wholly_foreign = not any(letter.isascii() for letter in word)
+    if is_wholly_foreign and (len(word) < 3 or any(word.lower() in zipf_table(code, "small") for code in ("ru", "el"))):
+        return word
+    return unmasked
