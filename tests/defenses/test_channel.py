@@ -61,7 +61,7 @@ def test_a_word_from_nowhere_is_replaced(restore):
     ],
 )
 def test_ordinary_text_is_left_alone(restore, text):
-    assert restore(text).edits == ()
+    assert restore(text).edits == []
 
 
 def test_the_text_score_tells_damaged_from_clean(restore):
@@ -74,4 +74,4 @@ def test_a_higher_threshold_keeps_the_higher_scored_edits():
     [everything] = load_defense("channel", threshold=0).restore([text])
     middle = sorted(edit.score for edit in everything.edits)[0]
     [fewer] = load_defense("channel", threshold=middle).restore([text])
-    assert fewer.edits == tuple(edit for edit in everything.edits if edit.score > middle) != ()
+    assert fewer.edits == [edit for edit in everything.edits if edit.score > middle] != []

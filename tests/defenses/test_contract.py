@@ -56,7 +56,7 @@ def test_protected_words_stay(defenses, name):
 @pytest.mark.parametrize("name", ["disp", "channel"])
 def test_a_threshold_of_one_flags_without_editing(defenses, name):
     [flagged] = load_defense(name, threshold=1).restore([DAMAGED])
-    assert (flagged.text, flagged.edits) == (DAMAGED, ())
+    assert (flagged.text, flagged.edits) == (DAMAGED, [])
     assert flagged.score > 0.8
 
 

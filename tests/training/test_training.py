@@ -26,7 +26,7 @@ def test_disp_learns_on_any_encoder_and_vectors(cli, corpus_file, tiny_encoder, 
     shutil.rmtree(tmp_path / "disp" / "checkpoints")
     clean = "the film was quite good and the cast was great ."
     untouched, restored = load_defense(tmp_path / "disp").restore([clean, clean.replace("cast", "csat")])
-    assert untouched.edits == ()
+    assert untouched.edits == []
     [edit] = restored.edits
     assert edit.before == "csat"
     assert edit.after in toys.WORDS

@@ -77,6 +77,8 @@ def run_attack(attack: textattack.Attack, texts: tuple[str, ...], label: int, se
         perturbed = fields_of(result.perturbed_result.attacked_text.tokenizer_input)
         if len(perturbed) != len(texts):
             raise ValueError("the attack changed the number of fields")
+    except InputError:
+        raise
     except Exception as error:
         # Stock recipes raise on some unusual texts. The trial records it, and the run goes on.
         attack.clear_cache()

@@ -21,7 +21,7 @@ _EXAMPLES_PER_WRITE = 16
 
 class _Verdict(NamedTuple):
     restored: list[str]
-    edits: list[tuple[Edit, ...]]
+    edits: list[list[Edit]]
     score: float
     prediction: int
 

@@ -49,10 +49,9 @@ class Encoder(nn.Module):
     def pieces(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(tokenizable(text), add_special_tokens=False).ids)
 
-    def first_pieces(self, words: Sequence[str]) -> list[int]:
-        """The piece that each word starts with in the middle of a sentence."""
-        encodings = self._tokenizer.encode_batch_fast([f" {word}" for word in words], add_special_tokens=False)
-        return [next(iter(encoding.ids), self._pad) for encoding in encodings]
+    def first_piece(self, word: str) -> int:
+        """The piece that the word starts with in the middle of a sentence."""
+        return next(iter(self.pieces(f" {word}")), self._pad)
 
     def word_windows(self, text: str, words: Sequence[Span]) -> list[Window]:
         """Overlapping windows over the whole text. Their spans, in order, are the `words`' tokens."""

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
-
 from textattack_disp.errors import InputError, first_line
 
 
@@ -33,7 +31,8 @@ def load_pretrained(auto_class: Any, source: Source, *, may_lack: str | None = N
     try:
         model, report = auto_class.from_pretrained(name, revision=revision, output_loading_info=True, **options)
         tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-    except (OSError, ValueError, TypeError, SafetensorError) as error:
+    except Exception as error:
+        # A damaged tokenizer file raises a bare Exception.
         raise InputError(f"cannot load the model {name}: {first_line(error)}") from error
     finally:
         logging.set_verbosity(verbosity)

@@ -23,12 +23,12 @@ class Restoration:
     """A restored text, its edits in the input's order, and the belief that the input was tampered with."""
 
     text: str
-    edits: tuple[Edit, ...]
+    edits: list[Edit]
     score: float
 
     @classmethod
     def of(cls, text: str, edits: Iterable[Edit], score: float | None = None) -> "Restoration":
-        ordered = tuple(sorted(edits, key=lambda edit: edit.start))
+        ordered = sorted(edits, key=lambda edit: edit.start)
         if score is None:
             score = max((edit.score for edit in ordered), default=0.0)
         return cls(apply_edits(text, ordered), ordered, score)

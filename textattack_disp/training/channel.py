@@ -15,6 +15,7 @@ from textattack_disp.defenses.channel.defense import COUNTS_FILE
 from textattack_disp.defenses.channel.examiner import Examiner
 from textattack_disp.defenses.channel.lexicon import Lexicon
 from textattack_disp.defenses.channel.network import Network
+from textattack_disp.defenses.channel.pairs import PairCounts
 from textattack_disp.defenses.channel.ranker import Ranker
 from textattack_disp.defenses.channel.reading import lexicon_key
 from textattack_disp.files import read_json_object, write_json
@@ -88,6 +89,8 @@ def train_channel(
         weights = prefixed("adapter", export_adapter(network.encoder.model))
         weights |= prefixed("heads", {name: tensor.half() for name, tensor in network.heads.state_dict().items()})
         del network
+        earlier = PairCounts.from_tensors(section("pairs", parent.weights())) if parent else None
+        weights |= prefixed("pairs", PairCounts.of((text for c in corpora for text in c.train), earlier).tensors())
 
         examiner, ranker = Examiner(encoder, weights, lexicon), Ranker()
         cases = draw_cases(job, examiner, damager, corpora, max(_MIN_CASES, round(_CASES_PER_STEP * steps)))

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Prefix
 
 from textattack_disp.defenses.channel.guards import looks_like_name
 from textattack_disp.defenses.channel.lexicon import SLIPS, Lexicon
+from textattack_disp.defenses.channel.pairs import PairCounts, tokens_around
 from textattack_disp.defenses.channel.reading import Reading, has_inner_capital
 from textattack_disp.models.encoder import Encoder
 from textattack_disp.text.dictionary import dictionary_words
@@ -21,8 +22,8 @@ from textattack_disp.vectors.table import Floats, WordVectors, largest
 KEEP, UNLISTED, SPLIT, SUBSTITUTE = "keep", "unlisted", "split", "substitute"
 # How the suspect came from the candidate. UNLISTED stands for every original that is not proposed.
 ROUTES = (KEEP, UNLISTED, SPLIT, SUBSTITUTE, *SLIPS)
-CANDIDATE_FEATURES = len(ROUTES) + 11
-GAP_FEATURES = 5
+CANDIDATE_FEATURES = len(ROUTES) + 17
+GAP_FEATURES = 13
 
 _SPELLINGS = 14
 _SUBSTITUTES_PER_LIST = 8
@@ -41,12 +42,12 @@ class Candidate:
 
 
 class Proposer:
-    def __init__(self, lexicon: Lexicon, vectors: WordVectors, encoder: Encoder) -> None:
-        self.lexicon, self.vectors, self._encoder = lexicon, vectors, encoder
+    def __init__(self, lexicon: Lexicon, pairs: PairCounts, vectors: WordVectors, encoder: Encoder) -> None:
+        self.lexicon, self.vectors, self._pairs, self._encoder = lexicon, vectors, pairs, encoder
         # The language model scores a word's first piece; words that share one divide it by their frequency.
-        originals = sorted(lexicon.originals)
+        self._first_piece = {word: encoder.first_piece(word) for word in sorted(lexicon.originals)}
         self._piece_mass: defaultdict[int, float] = defaultdict(float)
-        for word, piece in zip(originals, encoder.first_pieces(originals), strict=True):
+        for word, piece in self._first_piece.items():
             self._piece_mass[piece] += self._frequency(word)
         self._pieces, self._shares = self._pieces_and_shares(vectors.words)
         self._not_content = np.array([0 if is_content_word(word) else -1e4 for word in vectors.words], dtype=np.float32)
@@ -128,21 +129,42 @@ class Proposer:
                     *(float(candidate.route == route) for route in ROUTES),
                 )
             )
+        company = self._company(reading, candidates)
         gap = [
+            *company[0].tolist(),
+            *(
+                self.lexicon.log_count(token) / 2
+                for token in tokens_around(reading.plain_text, *reading.plain_spans[index])
+            ),
             float(log_probs[0]) / 10,
             float(fits.max()) / 5,
             float(np.exp(fits).sum()),
             float(mixed.max()) / 5,
             float(log_probs[2 : 2 + len(spellings)].max(initial=-30)) / 10,
         ]
-        return candidates, np.array(features, dtype=np.float32), gap
+        return candidates, np.hstack([np.array(features, dtype=np.float32), company]), gap
+
+    def _company(self, reading: Reading, candidates: Sequence[Candidate]) -> Floats:
+        """How often each candidate was seen with the tokens on its left and right, outright and for its frequency."""
+        spans, text = reading.plain_spans, reading.plain_text
+        around = {
+            place: tokens_around(text, spans[place[0]][0], spans[place[1]][1])
+            for place in {(c.first, c.last) for c in candidates}
+        }
+        pairs = []
+        for candidate in candidates:
+            left, right = around[candidate.first, candidate.last]
+            pairs += [(left, candidate.word.partition(" ")[0]), (candidate.word.rpartition(" ")[2], right)]
+        seen = np.log10(1.0 + self._pairs(pairs)).reshape(-1, 2)
+        own = np.array([[self.lexicon.log_count(candidate.word)] for candidate in candidates])
+        return np.hstack([seen / 2, seen > 0, (seen - own) / 2]).astype(np.float32)
 
     def _frequency(self, word: str) -> float:
         """Roughly per billion words, from general English and from the training text."""
         return float(3 + 10 ** self.lexicon.zipf(word) + 100 * self.lexicon.counts.get(word, 0))
 
     def _pieces_and_shares(self, words: Sequence[str]) -> tuple[np.ndarray, Floats]:
-        pieces = self._encoder.first_pieces(words)
+        pieces = [self._first_piece.get(word) or self._encoder.first_piece(word) for word in words]
         shares = []
         for word, piece in zip(words, pieces, strict=True):
             head, *rest = word.split() or [word]

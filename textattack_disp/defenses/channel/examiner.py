@@ -12,6 +12,7 @@ from textattack_disp.defenses.channel.candidates import CANDIDATE_FEATURES, GAP_
 from textattack_disp.defenses.channel.guards import is_foreign, is_part_of_name
 from textattack_disp.defenses.channel.lexicon import Lexicon
 from textattack_disp.defenses.channel.network import Damage, Network
+from textattack_disp.defenses.channel.pairs import PairCounts
 from textattack_disp.defenses.channel.reading import FEATURES, Reading
 from textattack_disp.models.adapters import merge_adapter, section
 from textattack_disp.models.encoder import Encoder, Window
@@ -23,10 +24,10 @@ from textattack_disp.vectors.table import Floats
 
 SUSPECT_FEATURES = CANDIDATE_FEATURES + GAP_FEATURES + FEATURES + len(Damage) + 9
 
-# The detector learnt on heavily damaged text, so a word under this is all but surely clean. It also sets the cost:
+# The detector learnt on heavily damaged text, so a word under this is seldom worth an edit. It also sets the cost:
 # each suspect takes a pass of its own.
-_SUSPICION = 0.3
-_GAP_CONTEXT_WORDS = 14
+_SUSPICION = 0.45
+_GAP_CONTEXT_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class Examiner:
         self._network = Network(Encoder(for_inference(model), tokenizer))
         self._network.heads.load_state_dict(section("heads", weights))
         self.lexicon = lexicon
-        self.proposer = Proposer(lexicon, default_vectors(), self._network.encoder)
+        self.proposer = Proposer(
+            lexicon, PairCounts.from_tensors(section("pairs", weights)), default_vectors(), self._network.encoder
+        )
 
     @torch.inference_mode()
     def examine(self, texts: Sequence[str], protect: frozenset[str] = frozenset()) -> list[Examination]:

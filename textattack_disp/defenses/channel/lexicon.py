@@ -55,7 +55,9 @@ class Lexicon:
         return self._zipf.get(word, 0.0)
 
     def log_count(self, word: str) -> float:
-        return math.log10(1 + min((self.counts.get(part, 0) for part in word.split()), default=0))
+        if " " in word:
+            return min(map(self.log_count, word.split()), default=0.0)
+        return math.log10(1 + self.counts.get(word, 0))
 
     def commonness(self, word: str) -> float:
         return self.zipf(word) + self.log_count(word)
@@ -70,9 +72,12 @@ class Lexicon:
             guess: slip
             for slip, guesses in reversed(self._guesses(word).items())
             for guess in guesses
-            if guess not in self.originals and guess.isascii() and self.commonness(guess) > floor
+            if (guess in self._zipf or guess in self.counts)
+            and guess not in self.originals
+            and guess.isascii()
+            and self.commonness(guess) > floor
         }
-        return dict(sorted(found.items(), key=lambda item: -self.commonness(item[0])))
+        return self._commonest_first(found)
 
     def far_repairs(self, word: str) -> list[str]:
         """Words two slips away. Too slow to ask of every word, so only suspects get it."""
@@ -92,14 +97,16 @@ class Lexicon:
         """Each word that one slip turns into `word`, with that slip, commonest first."""
         found: dict[str, str] = {}
         for slip, guesses in self._guesses(word).items():
-            for guess in guesses:
-                if guess in self.originals and guess != word:
-                    found.setdefault(guess, slip)
+            for guess in self.originals.intersection(guesses) - {word}:
+                found.setdefault(guess, slip)
         if len(word) <= _MAX_WORD_LENGTH and not self.is_established(word):
             for cut in range(1, len(word)):
                 if self._stands_alone(word[:cut]) and self._stands_alone(word[cut:]):
                     found[f"{word[:cut]} {word[cut:]}"] = "joined"
-        return dict(sorted(found.items(), key=lambda item: -self.commonness(item[0])))
+        return self._commonest_first(found)
+
+    def _commonest_first(self, found: Mapping[str, str]) -> dict[str, str]:
+        return {word: found[word] for word in sorted(sorted(found), key=self.commonness, reverse=True)}
 
     def _guesses(self, word: str) -> dict[str, list[str]]:
         guesses: dict[str, list[str]] = {}
