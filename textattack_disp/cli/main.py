@@ -1,5 +1,6 @@
 """The command's entry point. Heavy libraries are imported inside each command, so that --help is quick."""
 
+import io
 import sys
 
 from typer import Typer
@@ -23,6 +24,8 @@ app.add_typer(train, name="train")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     show_notices()
     try:
         app()
