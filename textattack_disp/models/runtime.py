@@ -66,10 +66,22 @@ def for_inference(model: Model) -> Model:
     return _pack(model.to(best_device()).requires_grad_(False))
 
 
-def inference_view(model: Model) -> Model:
+# These classifiers read the first token alone, so after their last attention no other token's state is needed.
+_LAST_ATTENTION = {
+    "BertForSequenceClassification": "encoder.layer.{}.attention.output",
+    "DistilBertForSequenceClassification": "transformer.layer.{}.sa_layer_norm",
+    "RobertaForSequenceClassification": "encoder.layer.{}.attention.output",
+}
+
+
+def classifier_view(model: Any) -> Any:
     """A fast twin of someone else's model, which is left as it is. The twin goes stale when the weights change."""
     shared: dict[int, Any] = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
-    return _pack(copy.deepcopy(model, shared))
+    twin = _pack(copy.deepcopy(model, shared))
+    if type(model).__module__.startswith("transformers.") and (path := _LAST_ATTENTION.get(type(model).__name__)):
+        last = twin.base_model.get_submodule(path.format(model.config.num_hidden_layers - 1))
+        last.register_forward_hook(lambda _module, _inputs, states: states[:, :1].contiguous())
+    return twin
 
 
 def _pack(model: Model) -> Model:

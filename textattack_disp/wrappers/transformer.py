@@ -1,20 +1,25 @@
 """A Hugging Face classifier, without the stock wrapper's padding of every text to 512 tokens."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 import torch
+from cachetools import LRUCache
 from textattack.models.wrappers import HuggingFaceModelWrapper, ModelWrapper
 from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
 from textattack_disp.models.hub import Source, load_pretrained
-from textattack_disp.models.runtime import batches_by_length, best_device, inference_view, tokenizable
+from textattack_disp.models.runtime import batches_by_length, best_device, classifier_view, tokenizable
 from textattack_disp.wrappers.scores import ScoreReader
 
 # A text, or a sentence pair.
 Input = str | Sequence[str]
+
+_RECENT_TEXTS = 4_096
 
 
 def fields_of(text: Input) -> tuple[str, ...]:
@@ -25,12 +30,21 @@ def as_input(fields: Sequence[str]) -> Input:
     return fields[0] if len(fields) == 1 else tuple(fields)
 
 
+class _Twin(NamedTuple):
+    """A fast copy of the model for one state of its weights, and its latest scores by encoded text."""
+
+    weights: list[tuple[int, int]]
+    model: Any
+    recent: LRUCache[tuple[tuple[int, ...], ...], Tensor]
+    lock: AbstractContextManager[Any]
+
+
 class TransformerWrapper(ModelWrapper):
     """Returns float32 log-probabilities, a row a text. A text past the model's window is cut, as in training."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model, tokenizer
-        self._view: tuple[list[tuple[int, int]], Any] = ([], None)
+        self._twin: _Twin | None = None
 
     @classmethod
     def from_pretrained(cls, name_or_folder: str | Path) -> "TransformerWrapper":
@@ -45,24 +59,28 @@ class TransformerWrapper(ModelWrapper):
     def __call__(self, text_input_list: Sequence[Input], **_: Any) -> Tensor:
         if isinstance(text_input_list, str):
             raise TypeError("the model takes a list of texts, not one string")
-        inputs = [fields_of(text) for text in text_input_list]
-        rows = {fields: row for row, fields in enumerate(dict.fromkeys(inputs))}
-        scores = torch.empty(len(rows), len(self.class_names))
-        if not rows:
-            return scores
-        encoded = self._encode([as_input([tokenizable(field) for field in fields]) for fields in rows])
-        model, read = self._fast_model(), ScoreReader("logits")
-        can_pad = self.tokenizer.pad_token_id is not None
-        lengths = [len(ids) for ids in encoded["input_ids"]]
-        for batch in batches_by_length(lengths, model.device) if can_pad else ([row] for row in rows.values()):
-            chosen = {name: [values[row] for row in batch] for name, values in encoded.items()}
-            padded = self.tokenizer.pad(chosen, padding=can_pad, return_tensors="pt").to(model.device)
+        twin = self._current_twin()
+        if not len(text_input_list):
+            return torch.empty(0, len(self.class_names))
+        encoded = self._encode([as_input([tokenizable(field) for field in fields_of(t)]) for t in text_input_list])
+        keys = [tuple(map(tuple, row)) for row in zip(*encoded.values(), strict=True)]
+        with twin.lock:
+            scores = {key: twin.recent[key] for key in keys if key in twin.recent}
+        rows = list({key: row for row, key in enumerate(keys) if key not in scores}.values())
+        can_pad, read = self.tokenizer.pad_token_id is not None, ScoreReader("logits")
+        lengths = [len(encoded["input_ids"][row]) for row in rows]
+        for batch in batches_by_length(lengths, twin.model.device) if can_pad else ([i] for i in range(len(rows))):
+            chosen = {name: [values[rows[i]] for i in batch] for name, values in encoded.items()}
+            padded = self.tokenizer.pad(chosen, padding=can_pad, return_tensors="pt").to(twin.model.device)
             with torch.no_grad():
-                scores[batch] = read(model(**padded).logits, len(batch))
-        return scores[[rows[fields] for fields in inputs]]
+                scored = read(twin.model(**padded).logits, len(batch))
+            scores.update(zip((keys[rows[i]] for i in batch), scored, strict=True))
+        with twin.lock:
+            twin.recent.update(scores)
+        return torch.stack([scores[key] for key in keys])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_view": ([], None)}
+        return {**self.__dict__, "_twin": None}
 
     def _encode(self, texts: Sequence[Input]) -> Any:
         limit = self.tokenizer.model_max_length
@@ -75,12 +93,12 @@ class TransformerWrapper(ModelWrapper):
     def _tokenize(self, inputs: Sequence[Input]) -> list[list[str]]:
         return [self.tokenizer.convert_ids_to_tokens(ids) for ids in self._encode(inputs)["input_ids"]]
 
-    def _fast_model(self) -> Any:
+    def _current_twin(self) -> _Twin:
         # Adversarial training changes the weights between attacks.
-        state = [(parameter.data_ptr(), parameter._version) for parameter in self.model.parameters()]
-        if state != self._view[0]:
-            self._view = (state, inference_view(self.model))
-        return self._view[1]
+        weights = [(parameter.data_ptr(), parameter._version) for parameter in self.model.parameters()]
+        if self._twin is None or weights != self._twin.weights:
+            self._twin = _Twin(weights, classifier_view(self.model), LRUCache(_RECENT_TEXTS), Lock())
+        return self._twin
 
 
 def without_padding(victim: Any) -> Any:
