@@ -1,10 +1,9 @@
 """Accuracy under attack on SST-2. Each experiment is one `bench` run in runs/, and resumes if stopped."""
 
-import resource
 from argparse import ArgumentParser
 from typing import Any
 
-from benchmarks.common import RUNS, SST2, VICTIM, data_file, save_result
+from benchmarks.common import RUNS, SST2, VICTIM, data_file, peak_gib, save_result
 from textattack_disp.bench.run import run_bench
 from textattack_disp.bench.settings import Settings
 from textattack_disp.cli.tables import print_summary
@@ -15,11 +14,11 @@ from textattack_disp.hook import RECIPES
 DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES)}
 EXPERIMENTS: dict[str, dict[str, Any]] = {
     "sst2": {},
-    **{f"perturbations-{count}": {"perturbations": count, "limit": 100} for count in (2, 3, 5)},
-    "deepwordbug": {"attacks": ["deepwordbug"], "limit": 300},
-    "pruthi": {"attacks": ["pruthi"], "limit": 100},
-    "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 600},
-    "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 100},
+    **{f"perturbations-{count}": {"perturbations": count, "limit": 40} for count in (2, 3, 5)},
+    "deepwordbug": {"attacks": ["deepwordbug"], "limit": 100},
+    "pruthi": {"attacks": ["pruthi"], "limit": 30},
+    "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
+    "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 40},
 }
 
 
@@ -34,8 +33,7 @@ def main() -> None:
             summary = run_bench(Settings(VICTIM, data_file(SST2), **options), RUNS / name, progress)
         print_summary(summary)
         summary["settings"]["data"] = SST2
-        save_result(name, summary)
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+        save_result(name, summary | {"peak_gib": peak_gib()})
 
 
 if __name__ == "__main__":

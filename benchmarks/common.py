@@ -1,6 +1,7 @@
 """The victim, the data and the results folder that all the benchmarks share."""
 
 import os
+import resource
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -23,6 +24,11 @@ def data_file(name: str) -> Path:
 def sample_texts(name: str, count: int) -> list[str]:
     texts = list(read_texts(data_file(name)))
     return Random(0).sample(texts, min(count, len(texts)))
+
+
+def peak_gib() -> float:
+    """This process's highest resident memory so far, as Linux reports it."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def save_result(name: str, result: dict[str, Any]) -> None:

@@ -3,12 +3,11 @@
 Needs the trials of `python -m benchmarks.accuracy sst2`. Each text is timed once, so no cache flatters it.
 """
 
-import resource
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from benchmarks.common import RUNS, SST2, VICTIM, sample_texts, save_result
+from benchmarks.common import RUNS, SST2, VICTIM, peak_gib, sample_texts, save_result
 from textattack_disp import TransformerWrapper, load_defense
 from textattack_disp.results.statistics import bootstrap
 from textattack_disp.results.trials import read_trials
@@ -33,7 +32,7 @@ def main() -> None:
         value, interval = bootstrap(times, lambda totals: totals[0] / totals[1])
         return {"n": len(texts), "batch": size, "ratio": value, "ratio_interval": interval}
 
-    # Odd rows attacked and even rows clean, so that neither run has met the other's words.
+    # Odd rows attacked and even rows clean, so that neither run has met the other's texts.
     trials = [trial for trial in read_trials(RUNS / "sst2" / "trials.jsonl") if trial.defense == "none"]
     attacks = sorted({trial.attack for trial in trials})
     chosen = [trial for trial in trials if trial.attack == attacks[trial.example % len(attacks)]]
@@ -48,8 +47,7 @@ def main() -> None:
     for length in LENGTHS:
         text, words = " ".join(words[:length]), words[length:]
         elapsed = seconds(defense.restore, [text])
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        growth.append({"words": length, "seconds_per_1000_words": 1000 * elapsed / length, "peak_gib": peak})
+        growth.append({"words": length, "seconds_per_1000_words": 1000 * elapsed / length, "peak_gib": peak_gib()})
     print(ratios, growth, sep="\n")
     save_result("defense-speed", {"victim": VICTIM, "ratios": ratios, "growth": growth})
 

@@ -153,6 +153,11 @@ def growth() -> str:
     )
 
 
+def memory() -> str:
+    run = result("perturbations-2")
+    return markdown(["run", "peak memory, GiB"], [["five attacks, five defences", f"{run['peak_gib']:.2f}"]])
+
+
 def index_recall() -> str:
     recall = result("index-recall")
     return markdown(["queries", "exact nearest word found, %"], [[recall["n"], figure(recall, "recall")]])
@@ -162,7 +167,7 @@ TABLES: dict[str, Callable[[], str]] = {
     table.__name__: table
     for table in (
         *(headline, accuracy, detection, other_attacks, adaptive, clean_text, text_score, calibration),
-        *(attack_speed, defense_speed, growth, index_recall),
+        *(attack_speed, defense_speed, growth, memory, index_recall),
     )
 }
 
