@@ -5,7 +5,7 @@ from textattack_disp import load_defense
 from textattack_disp.results.statistics import bootstrap
 from textattack_disp.text.words import find_words
 
-SAMPLES = {SST2: 872, "ag_news/test.jsonl.gz": 600, "imdb/test.jsonl.gz": 150}
+SAMPLES = {SST2: 872, "ag_news/test.jsonl.gz": 300, "imdb/test.jsonl.gz": 60}
 
 
 def main() -> None:
