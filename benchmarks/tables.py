@@ -82,9 +82,8 @@ def detection() -> str:
 
 def other_attacks() -> str:
     titles = {
-        **{f"perturbations-{count}": f"the five, {count} perturbations" for count in (2, 3, 5)},
+        **{f"perturbations-{count}": f"the five, {count} perturbations" for count in (2, 5)},
         "deepwordbug": "deepwordbug",
-        "pruthi": "pruthi",
         "held-out-synonyms": "counter-fitted synonyms",
     }
     runs = {title: result(name)["defenses"] for name, title in titles.items()}
