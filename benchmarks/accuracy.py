@@ -8,10 +8,11 @@ from textattack_disp.bench.run import run_bench
 from textattack_disp.bench.settings import Settings
 from textattack_disp.cli.tables import print_summary
 from textattack_disp.cli.terminal import showing_progress
-from textattack_disp.defenses.loading import NAMES
-from textattack_disp.hook import RECIPES
+from textattack_disp.defenses.names import NAMES
+from textattack_disp.hook import LATENT_RECIPES, RECIPES
 
-DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES)}
+CONTROLS = ["benchmarks/latent_controls.py:fgsm", "benchmarks/latent_controls.py:pgd"]
+DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES), "precision": "fp32"}
 EXPERIMENTS: dict[str, dict[str, Any]] = {
     "sst2": {},
     **{f"perturbations-{count}": {"perturbations": count, "limit": 40} for count in (2, 3, 5)},
@@ -19,6 +20,11 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "pruthi": {"attacks": ["pruthi"], "limit": 30},
     "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
     "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 40},
+    "latent": {
+        "attacks": [*LATENT_RECIPES, "disp-embed", "textfooler-style", *CONTROLS],
+        "defenses": ["none"],
+        "limit": 200,
+    },
 }
 
 

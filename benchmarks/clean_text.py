@@ -11,7 +11,7 @@ SAMPLES = {SST2: 872, "ag_news/test.jsonl.gz": 300, "imdb/test.jsonl.gz": 60}
 def main() -> None:
     rows = []
     for name in ("sc", "disp", "disp+sc", "channel"):
-        defense = load_defense(name)
+        defense = load_defense(name, precision="fp32")
         for data, count in SAMPLES.items():
             texts = sample_texts(data, count)
             counts = [

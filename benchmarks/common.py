@@ -2,12 +2,17 @@
 
 import os
 import resource
+import subprocess
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from textattack_disp.data.examples import read_texts
+from textattack_disp.bench.settings import Settings
+from textattack_disp.data.examples import Example, read_examples, read_texts
 from textattack_disp.files import write_json
+from textattack_disp.results.statistics import bootstrap
 
 VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SST2 = "sst2/validation.jsonl.gz"
@@ -24,6 +29,23 @@ def data_file(name: str) -> Path:
 def sample_texts(name: str, count: int) -> list[str]:
     texts = list(read_texts(data_file(name)))
     return Random(0).sample(texts, min(count, len(texts)))
+
+
+def sample_examples(name: str, count: int) -> list[Example]:
+    """The rows that `bench --limit` takes."""
+    return Settings(VICTIM, name, ["disp-swap"], ["none"], limit=count).sample(read_examples(data_file(name)))
+
+
+def train_if_missing(last_file: Path, *arguments: str | Path) -> None:
+    """Runs or resumes `textattack-disp train` in the folder of the file that it writes last."""
+    if not last_file.exists():
+        command = Path(sys.executable).with_name("textattack-disp")
+        subprocess.run([command, "train", *arguments, "--out", last_file.parent], check=True)
+
+
+def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> dict[str, Any]:
+    value, interval = bootstrap(list(zip(numerators, denominators, strict=True)), lambda totals: totals[0] / totals[1])
+    return {"ratio": value, "ratio_interval": interval}
 
 
 def peak_gib() -> float:

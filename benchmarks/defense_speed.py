@@ -1,17 +1,22 @@
 """The time of `channel` over that of the fp32 victim's own pass, and its time and memory as one text grows.
 
-Needs the trials of `python -m benchmarks.accuracy sst2`. Each text is timed once, so no cache flatters it.
+Run it on an idle machine. Each text is timed once, so no cache flatters it.
 """
 
 import time
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import Any
 
-from benchmarks.common import RUNS, SST2, VICTIM, peak_gib, sample_texts, save_result
-from textattack_disp import TransformerWrapper, load_defense
-from textattack_disp.results.statistics import bootstrap
-from textattack_disp.results.trials import read_trials
+import numpy as np
 
+from benchmarks.common import SST2, VICTIM, peak_gib, ratio, sample_texts, save_result
+from textattack_disp import TransformerWrapper, load_defense
+from textattack_disp.defenses.loading import default_precision
+from textattack_disp.text.perturbations import KINDS, perturb_text, perturbation
+from textattack_disp.vectors.default import default_vectors
+
+SINGLE_TEXTS = 300
 LENGTHS = (1_000, 3_000, 10_000, 30_000)
 
 
@@ -26,30 +31,46 @@ def main() -> None:
     for function in (victim, defense.restore):
         function(["A frist call warms both up, and loads the word lists."])
 
-    def ratio(texts: Sequence[str], size: int) -> dict[str, Any]:
+    def compare(texts: Sequence[str], size: int) -> dict[str, Any]:
         batches = [texts[start : start + size] for start in range(0, len(texts), size)]
         times = [(seconds(defense.restore, batch), seconds(victim, batch)) for batch in batches]
-        value, interval = bootstrap(times, lambda totals: totals[0] / totals[1])
-        return {"n": len(texts), "batch": size, "ratio": value, "ratio_interval": interval}
+        return {"n": len(texts), "batch": size, **ratio(*zip(*times, strict=True))}
 
-    # Odd rows attacked and even rows clean, so that neither run has met the other's texts.
-    trials = [trial for trial in read_trials(RUNS / "sst2" / "trials.jsonl") if trial.defense == "none"]
-    attacks = sorted({trial.attack for trial in trials})
-    chosen = [trial for trial in trials if trial.attack == attacks[trial.example % len(attacks)]]
+    # No two measures share a text.
+    texts, rng = sample_texts(SST2, 872), Random(0)
+    single, clean, others = texts[:SINGLE_TEXTS], texts[SINGLE_TEXTS::2], texts[SINGLE_TEXTS + 1 :: 2]
+    damaged = [perturb_text(text, perturbation(rng.choice(KINDS), default_vectors), 1, rng)[0] for text in others]
     ratios = {
-        f"{SST2}, clean": ratio([trial.original[0] for trial in chosen if trial.example % 2 == 0], 64),
-        f"{SST2}, attacked": ratio([trial.perturbed[0] for trial in chosen if trial.example % 2], 64),
-        "ag_news/test.jsonl.gz, clean": ratio(sample_texts("ag_news/test.jsonl.gz", 192), 32),
-        "imdb/test.jsonl.gz, clean": ratio(sample_texts("imdb/test.jsonl.gz", 48), 8),
+        f"{SST2}, clean": compare(clean, 32),
+        f"{SST2}, one word perturbed": compare(damaged, 32),
+        "ag_news/test.jsonl.gz, clean": compare(sample_texts("ag_news/test.jsonl.gz", 192), 32),
+        "imdb/test.jsonl.gz, clean": compare(sample_texts("imdb/test.jsonl.gz", 48), 8),
     }
+    times = 1000 * np.array([(seconds(defense.restore, [text]), seconds(victim, [text])) for text in single])
+    resampled = times[np.random.default_rng(0).integers(len(times), size=(2000, len(times)))]
+    latency = [
+        {
+            "of": name,
+            "percentile": percentile,
+            "ms": np.percentile(times[:, column], percentile),
+            "ms_interval": np.percentile(
+                np.percentile(resampled[..., column], percentile, axis=1), [2.5, 97.5]
+            ).tolist(),
+        }
+        for column, name in enumerate(("`channel`", "the victim"))
+        for percentile in (50, 99)
+    ]
 
     words, growth = " ".join(sample_texts("imdb/test.jsonl.gz", 400)[48:]).split(), []
     for length in LENGTHS:
         text, words = " ".join(words[:length]), words[length:]
         elapsed = seconds(defense.restore, [text])
         growth.append({"words": length, "seconds_per_1000_words": 1000 * elapsed / length, "peak_gib": peak_gib()})
-    print(ratios, growth, sep="\n")
-    save_result("defense-speed", {"victim": VICTIM, "ratios": ratios, "growth": growth})
+    print(ratios, latency, growth, sep="\n")
+    save_result(
+        "defense-speed",
+        {"victim": VICTIM, "precision": default_precision(), "ratios": ratios, "latency": latency, "growth": growth},
+    )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from textattack_disp.text.words import find_words, is_content_word
 
 
 def main() -> None:
-    disp = load_defense("disp")
+    disp = load_defense("disp", precision="fp32")
     assert isinstance(disp, Disp)
     rng, windows = Random(0), []
     for text in sample_texts(SST2, 872):

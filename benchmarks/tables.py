@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import RESULTS
-from textattack_disp.defenses.loading import NAMES
+from textattack_disp.defenses.names import NAMES
 from textattack_disp.files import read_json_object
 from textattack_disp.hook import RECIPES
 

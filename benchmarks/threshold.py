@@ -85,7 +85,7 @@ def calibration(trials: Sequence[Trial], restored: dict[str, Restoration]) -> li
 def main() -> None:
     trials = [trial for trial in read_trials(RUNS / "sst2" / "trials.jsonl") if trial.defense == "none"]
     texts = list(dict.fromkeys(text for trial in trials for text in (trial.original[0], trial.perturbed[0])))
-    restored = dict(zip(texts, load_defense("channel", threshold=0).restore(texts), strict=True))
+    restored = dict(zip(texts, load_defense("channel", threshold=0, precision="fp32").restore(texts), strict=True))
     default = Artifact.open(SHIPPED / "channel").manifest["threshold"]
     by_attack = {name: [trial for trial in trials if trial.attack == name] for name in RECIPES}
     result = {

@@ -39,6 +39,19 @@ def tiny_classifier(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def trained_classifier(tmp_path_factory, tiny_encoder):
+    """A tiny BERT that has learnt the toy reviews."""
+    from textattack_disp.data.examples import Example
+    from textattack_disp.models.hub import Source
+    from textattack_disp.training.fine_tuning import Tuning, fine_tune
+
+    folder = tmp_path_factory.mktemp("trained")
+    examples = [Example(i, (row["text"],), row["label"]) for i, row in enumerate(toys.reviews(300))]
+    fine_tune(examples, folder, Source(str(tiny_encoder)), Tuning("plain", 4, 32, 3e-3), seed=0)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def corpus_file(tmp_path_factory):
     return toys.write_jsonl(tmp_path_factory.mktemp("corpus") / "reviews.jsonl", toys.reviews(300))
 
@@ -57,7 +70,8 @@ def victim():
 
 @pytest.fixture(scope="session")
 def defenses():
-    from textattack_disp.defenses.loading import NAMES, load_defense
+    from textattack_disp.defenses.loading import load_defense
+    from textattack_disp.defenses.names import NAMES
 
     return {name: load_defense(name) for name in NAMES}
 

@@ -32,9 +32,15 @@ print("disp-swap" in ATTACK_RECIPE_NAMES, "the" in nltk.corpus.stopwords.words("
     assert done.stderr.count("stop words are missing") == 1
 
 
-def test_restoring_never_imports_textattack():
+def test_help_imports_no_model_library():
+    code = "import sys, textattack_disp.cli.main, textattack_disp.results.report; print(*sys.modules)"
+    assert not set(python(code).stdout.split()) & {"torch", "numpy", "transformers", "textattack", "pyarrow"}
+
+
+def test_with_its_models_cached_restoring_needs_neither_textattack_nor_the_network(defenses):
     code = """
-import sys
+import os, sys
+sys.addaudithook(lambda event, _: event == "socket.getaddrinfo" and os._exit(9))
 from textattack_disp import load_defense
 for name in ("disp+sc", "channel"):
     print(load_defense(name).restore(["an orignal film"])[0].text)

@@ -30,6 +30,10 @@ def write_jsonl(path, rows):
     return path
 
 
+def trials_in(folder):
+    return [json.loads(line) for line in (folder / "trials.jsonl").read_text().splitlines()]
+
+
 def write_vectors(path):
     matrix = np.random.default_rng(0).normal(size=(len(WORDS), 8))
     lines = [" ".join([word, *(f"{x:.4f}" for x in row)]) for word, row in zip(WORDS, matrix, strict=True)]

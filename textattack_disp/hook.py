@@ -19,6 +19,9 @@ RECIPES = {
     "disp-random": "DispRandom",
     "disp-embed": "DispEmbed",
 }
+LATENT_RECIPES = {"latent-fgsm": "LatentFGSM", "latent-pgd": "LatentPGD"}
+WORD_RECIPES = {"textfooler-style": "TextFoolerStyle", "bert-attack-style": "BertAttackStyle"}
+ALL_RECIPES = RECIPES | LATENT_RECIPES | WORD_RECIPES
 
 
 def at_startup() -> None:
@@ -38,7 +41,7 @@ def let_textattack_import() -> None:
 
 def _add_recipes(attack_args: "ModuleType") -> None:
     # TextAttack evaluates these strings, so a recipe is imported only when it is used.
-    for name, recipe in RECIPES.items():
+    for name, recipe in ALL_RECIPES.items():
         attack_args.ATTACK_RECIPE_NAMES[name] = f"__import__('textattack_disp.attacks', fromlist=['_']).{recipe}"
 
 

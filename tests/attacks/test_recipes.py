@@ -12,7 +12,7 @@ from textattack.attack_results import SuccessfulAttackResult
 import textattack_disp.attacks
 from tests import toys
 from textattack_disp import DefendedModelWrapper
-from textattack_disp.hook import RECIPES
+from textattack_disp.hook import RECIPES, WORD_RECIPES
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.words import find_words, is_content_word
 
@@ -78,3 +78,19 @@ def test_the_recipe_files_work_together(tmp_path):
     arguments = ["--attack-from-file", "recipes/attack.py", "--model-from-file", "recipes/defended_model.py"]
     [row] = stock_command(tmp_path, *arguments, "--num-examples", "1", DEFENSE="sc")
     assert row["perturbed_text"].count("[[") == 2
+
+
+@pytest.mark.parametrize("recipe", WORD_RECIPES.values())
+def test_the_word_recipes_exchange_the_word_that_matters(recipe):
+    model, text = toys.wrap(toys.keyword_scores), "It was a lovely day at the beach."
+    result = getattr(textattack_disp.attacks, recipe).build(model).attack(text, 1)
+    assert isinstance(result, SuccessfulAttackResult)
+    [edit] = edits_between(text, result.perturbed_text())
+    assert (edit.before, edit.after.isalpha()) == ("lovely", True)
+
+
+def test_textattacks_own_command_takes_the_latent_recipe(tmp_path):
+    data = toys.write_jsonl(tmp_path / "data.jsonl", [{"text": "An odd, slight story that somehow works.", "label": 1}])
+    arguments = ["--recipe", "latent-pgd", "--model-from-huggingface", toys.HUB_VICTIM, "--num-examples", "1"]
+    [row] = stock_command(tmp_path, *arguments, DATA=str(data))
+    assert row["result_type"] == "Successful"

@@ -7,26 +7,18 @@ from filelock import FileLock
 from tests import toys
 from textattack_disp import DefendedModelWrapper, InputError, TransformerWrapper, load_defense
 from textattack_disp.bench.run import run_bench
-from textattack_disp.bench.settings import Settings
-
-
-@pytest.fixture
-def settings(tiny_classifier, corpus_file):
-    return Settings(str(tiny_classifier), corpus_file, ["disp-swap", "deepwordbug"], ["none", "sc"], limit=6)
-
-
-def rows_in(folder):
-    return [json.loads(line) for line in (folder / "trials.jsonl").read_text().splitlines()]
 
 
 def test_trials_are_true_and_the_summary_follows_from_them(settings, tmp_path):
     summary = run_bench(replace(settings, threats=["transfer", "adaptive"]), tmp_path)
     assert summary == json.loads((tmp_path / "summary.json").read_text())
-    assert (summary["format_version"], len(summary["cells"])) == (1, 8)
+    assert (summary["format_version"], len(summary["cells"])) == (2, 8)
     source, victim = toys.reviews(300), TransformerWrapper.from_pretrained(settings.model)
     for cell in summary["cells"]:
         rows = [
-            row for row in rows_in(tmp_path) if all(row[key] == cell[key] for key in ("attack", "defense", "threat"))
+            row
+            for row in toys.trials_in(tmp_path)
+            if all(row[key] == cell[key] for key in ("attack", "defense", "threat"))
         ]
         model = DefendedModelWrapper(victim, load_defense(cell["defense"]))
         assert cell["n"] == len(rows) == 6
@@ -45,7 +37,9 @@ def test_transfer_is_shared_and_adaptive_is_not(settings, tmp_path):
     run_bench(replace(settings, threats=["transfer", "adaptive"]), tmp_path)
 
     def texts(defense, threat):
-        return [row["perturbed"] for row in rows_in(tmp_path) if (row["defense"], row["threat"]) == (defense, threat)]
+        return [
+            row["perturbed"] for row in toys.trials_in(tmp_path) if (row["defense"], row["threat"]) == (defense, threat)
+        ]
 
     assert texts("none", "transfer") == texts("sc", "transfer") != texts("sc", "adaptive")
 
@@ -60,22 +54,22 @@ def test_a_run_cut_in_mid_line_resumes_to_the_same_trials(settings, tmp_path):
 
 def test_adding_a_defence_repeats_no_attack(settings, tmp_path, monkeypatch):
     run_bench(replace(settings, defenses=["none"]), tmp_path)
-    monkeypatch.delattr("textattack_disp.bench.runner.run_attack")
+    monkeypatch.delattr("textattack_disp.bench.attacks._run_attack")
     summary = run_bench(replace(settings, defenses=["sc"]), tmp_path)
     assert summary["settings"]["defenses"] == ["none", "sc"]
-    assert len(rows_in(tmp_path)) == 24
+    assert len(toys.trials_in(tmp_path)) == 24
 
 
 def test_changed_settings_and_a_second_writer_are_refused(settings, tmp_path):
     run_bench(settings, tmp_path / "run")
-    before = rows_in(tmp_path / "run")
+    before = toys.trials_in(tmp_path / "run")
     other_data = toys.write_jsonl(tmp_path / "other.jsonl", toys.reviews(10))
     for change in ({"seed": 1}, {"limit": 5}, {"data": other_data}):
         with pytest.raises(InputError, match=f"differs in {next(iter(change))}"):
             run_bench(replace(settings, **change), tmp_path / "run")
     with FileLock(tmp_path / "run" / ".lock"), pytest.raises(InputError, match="another process"):
         run_bench(settings, tmp_path / "run")
-    assert rows_in(tmp_path / "run") == before
+    assert toys.trials_in(tmp_path / "run") == before
 
 
 def test_an_attack_that_raises_is_never_counted_as_robust(settings, tmp_path):
@@ -88,7 +82,7 @@ def test_an_attack_that_raises_is_never_counted_as_robust(settings, tmp_path):
     )
     [cell, _] = run_bench(replace(settings, attacks=[f"{tmp_path}/broken.py:build"]), tmp_path / "run")["cells"]
     assert (cell["errors"], cell["accuracy"]) == (6, 0)
-    assert rows_in(tmp_path / "run")[0]["error"].startswith("ZeroDivisionError")
+    assert toys.trials_in(tmp_path / "run")[0]["error"].startswith("ZeroDivisionError")
 
 
 def test_no_text_ends_a_run(settings, awkward_texts, tmp_path):
@@ -96,7 +90,9 @@ def test_no_text_ends_a_run(settings, awkward_texts, tmp_path):
     data = toys.write_jsonl(tmp_path / "data.jsonl", [{"text": text, "label": "good"} for text in texts])
     summary = run_bench(replace(settings, data=data, limit=None), tmp_path / "run")
     assert [
-        row["original"] for row in rows_in(tmp_path / "run") if row["attack"] == "disp-swap" and row["defense"] == "sc"
+        row["original"]
+        for row in toys.trials_in(tmp_path / "run")
+        if row["attack"] == "disp-swap" and row["defense"] == "sc"
     ] == texts
     assert [cell["errors"] for cell in summary["cells"] if cell["attack"] == "disp-swap"] == [0, 0]
 
@@ -104,6 +100,6 @@ def test_no_text_ends_a_run(settings, awkward_texts, tmp_path):
 def test_pairs_are_attacked_and_restored(settings, tmp_path):
     data = toys.write_jsonl(tmp_path / "data.jsonl", [{"premise": "it was", "hypothesis": "so lovely", "label": 1}])
     run_bench(replace(settings, data=data, attacks=["disp-insertion"], defenses=["sc"]), tmp_path / "run")
-    [row] = rows_in(tmp_path / "run")
+    [row] = toys.trials_in(tmp_path / "run")
     assert row["original"] == row["restored"] == ["it was", "so lovely"] != row["perturbed"]
     assert [edit["field"] for edit in row["edits"]] == [1]

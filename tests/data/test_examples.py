@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from textattack_disp import InputError
-from textattack_disp.data.examples import Example, class_index, read_examples, read_texts
+from textattack_disp.data.examples import Example, read_examples, read_texts
 
 CLEAN = '{"text": "caf\u00e9\u2028noir", "label": 1}\n{"text": "", "label": 0}\n'
 EXPECTED = [Example(0, ("caf\u00e9\u2028noir",), 1), Example(1, ("",), 0)]
@@ -30,7 +30,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, content):
         ("a.jsonl", b"", "no examples"),
         ("a.jsonl", b'{"text": "a", "label": 1}\n{"text": ', "line 2: not JSON"),
         ("a.jsonl", b'[{"text": "a", "label": 1}]', "not a JSON object"),
-        ("a.jsonl", b'{"review": "a", "label": 1}', "no 'text' field"),
+        ("a.jsonl", b'{"words": "a", "label": 1}', "no 'text' field"),
         ("a.jsonl", b'{"text": null, "label": 1}', "not a string"),
         ("a.jsonl", b'{"text": "a"}', "no 'label' field"),
         ("a.jsonl", b'{"text": "a", "label": 0.5}', "whole number"),
@@ -55,14 +55,3 @@ def test_pairs_are_read(tmp_path):
 def test_plain_text_keeps_its_lines(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf one \r\n\r\ntwo")
     assert list(read_texts(tmp_path / "a.txt")) == [" one ", "", "two"]
-
-
-@pytest.mark.parametrize("label", [1, "1", "positive", "Positive"])
-def test_labels_are_numbers_or_the_models_names(label):
-    assert class_index(Example(0, ("",), label), ["NEGATIVE", "POSITIVE"]) == 1
-
-
-@pytest.mark.parametrize("label", [-1, 2, "neutral"])
-def test_a_label_that_the_model_lacks_is_refused(label):
-    with pytest.raises(InputError, match="which the model lacks"):
-        class_index(Example(0, ("",), label), ["NEGATIVE", "POSITIVE"])

@@ -1,7 +1,9 @@
 """What holds for every shipped defence."""
 
 import json
+import pickle
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from tests import toys
 from textattack_disp import InputError, load_defense
 from textattack_disp.defenses.artifact import SHIPPED
-from textattack_disp.defenses.loading import NAMES
+from textattack_disp.defenses.names import NAMES
 
 DAMAGED = "The acting is wonderflu and the story moves quickly."
 ACTIVE = NAMES[1:]
@@ -33,12 +35,50 @@ def test_any_text_comes_back_whole_outside_the_edits(defenses, name, text):
     toys.assert_only_edits_changed(text, defenses[name].restore([text])[0])
 
 
-@pytest.mark.parametrize("name", ACTIVE)
-def test_a_result_does_not_depend_on_its_batch(defenses, name):
-    [alone] = defenses[name].restore([DAMAGED])
-    together = defenses[name].restore(["", "A dul film that goes on for far too long, sadly.", DAMAGED])[2]
-    assert [edit.before for edit in alone.edits] == ["wonderflu"]
-    assert (together.text, together.score) == (alone.text, pytest.approx(alone.score, abs=1e-3))
+def restore_afresh(defense, texts):
+    for part in vars(getattr(defense, "second", defense)).values():
+        encoder = getattr(getattr(part, "_network", part), "encoder", None)
+        if encoder is not None:
+            encoder._recent.clear()
+    return defense.restore(texts)
+
+
+def assert_same(first, second):
+    assert [result.text for result in first] == [result.text for result in second]
+    assert [result.score for result in first] == pytest.approx([result.score for result in second], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["sc", "disp", "channel"])
+@settings(max_examples=15)
+@given(st.lists(st.lists(st.sampled_from([*toys.WORDS, "flim", "xq"]), max_size=25).map(" ".join), max_size=4))
+def test_a_result_does_not_depend_on_its_batch(defenses, name, others):
+    texts = [DAMAGED, *others]
+    alone = [restore_afresh(defenses[name], [text])[0] for text in texts]
+    assert [edit.before for edit in alone[0].edits] == ["wonderflu"]
+    assert_same(restore_afresh(defenses[name], texts), alone)
+
+
+@pytest.mark.parametrize("name", ["disp+sc", "channel"])
+def test_threads_can_share_a_defence(defenses, name):
+    batches = [[row["text"].replace("was", f"wsa {n}", 1), DAMAGED] for n, row in enumerate(toys.reviews(24))]
+    with ThreadPoolExecutor(6) as pool:
+        shared = list(pool.map(defenses[name].restore, batches))
+    for batch, results in zip(batches, shared, strict=True):
+        assert_same(results, restore_afresh(defenses[name], batch))
+
+
+@pytest.mark.parametrize("name", ["disp+sc", "channel"])
+def test_a_defence_can_be_pickled_with_its_options(defenses, name):
+    defense, texts = load_defense(name, threshold=0.3, protect=["terrbile"]), [DAMAGED, "The ride was terrbile."]
+    copied = pickle.loads(pickle.dumps(defense)).restore(texts)
+    assert_same(copied, defense.restore(texts))
+    assert [bool(result.edits) for result in copied] == [True, False]
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_other_precisions_restore_alike(defenses, precision):
+    [usual], [other] = (d.restore([DAMAGED]) for d in (defenses["channel"], load_defense(precision=precision)))
+    assert (other.text, other.score) == (usual.text, pytest.approx(usual.score, abs=0.02))
 
 
 @pytest.mark.parametrize("name", ACTIVE)

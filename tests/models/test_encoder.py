@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from hypothesis import given
@@ -40,9 +42,23 @@ def test_padding_does_not_change_a_state(encoder):
     torch.testing.assert_close(encoder([short, long])[:2], encoder([short]), atol=1e-4, rtol=0)
 
 
+def test_a_window_just_read_is_not_read_again(encoder, monkeypatch):
+    def states(text):
+        return torch.cat([found for _, found in encoder.read(windows_of(encoder, text))])
+
+    text, passes, forward = "quite clever script " * 60, [], encoder.forward
+    before = states(text + "weak")
+    monkeypatch.setattr(encoder, "forward", lambda windows: passes.extend(windows) or forward(windows))
+    after = states(text + "dull")
+    assert passes == windows_of(encoder, text + "dull")[-1:]
+    assert len(before) == len(after) == 181
+    encoder._recent.clear()
+    torch.testing.assert_close(after, states(text + "dull"), atol=1e-4, rtol=0)
+
+
 @given(st.lists(st.integers(1, 600)))
 def test_batches_hold_each_text_once_with_little_padding(lengths):
-    batches = list(batches_by_length(lengths, torch.device("cpu")))
+    batches = list(batches_by_length(lengths, SimpleNamespace(device=torch.device("cpu"))))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     for batch in batches:
         sizes = [lengths[index] for index in batch]

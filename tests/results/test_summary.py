@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from textattack_disp.results.counts import count
 from textattack_disp.results.statistics import bootstrap, wilson
-from textattack_disp.results.summary import count, summarise
+from textattack_disp.results.summary import summarise
 from textattack_disp.results.trials import Trial
 from textattack_disp.text.edits import Edit
 
@@ -44,12 +45,13 @@ def test_found_and_exactly_restored_are_counted_apart():
 
 def test_figures_of_a_small_run():
     predictions = {("a", "none"): "0011", ("b", "none"): "0101", ("a", "d"): "1111", ("b", "d"): "0111"}
-    summary = summarise(
+    trials = (
         replace(ATTACKED, example=example, attack=attack, defense=defense, prediction=int(prediction), edits=edits)
         for (attack, defense), row in predictions.items()
         for example, prediction in enumerate(row)
         for edits in [REPAIRS if defense == "d" else [[]]]
     )
+    summary = summarise(trials, {"class_names": ["bad", "good"]}, {})
     assert [cell["accuracy"] for cell in summary["cells"]] == [0.5, 0.5, 1, 0.75]
     assert [cell["f1"] for cell in summary["cells"]] == pytest.approx([0, 0, 0.8, 0.8])
     bare, defended = summary["defenses"]

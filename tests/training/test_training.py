@@ -53,6 +53,15 @@ def test_a_stopped_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch)
         train(tmp_path / "stopped", 25)
 
 
+def test_a_local_encoder_that_has_changed_is_refused(corpus_file, tiny_encoder, vectors_file, tmp_path):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    options = {"encoder": Source(str(encoder)), "vectors_file": vectors_file, "steps": 1, "seed": 0}
+    train_disp(read_corpora([corpus_file]), tmp_path / "disp", **options)
+    toys.save_bert(encoder, "BertModel")
+    with pytest.raises(InputError, match="has changed since"):
+        load_defense(tmp_path / "disp")
+
+
 def test_a_folder_with_other_files_is_not_overwritten(train, tmp_path):
     (tmp_path / "defense.json").write_text("mine")
     with pytest.raises(InputError, match="already holds"):

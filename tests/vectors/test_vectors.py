@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -26,6 +30,8 @@ def test_word2vec_glove_and_fasttext_files_read_the_same(tmp_path, content):
         (BODY + "cow 1 2 3\n", "line 6"),
         (BODY + "cow 1 nan\n", "line 6"),
         (BODY + "cow 1,5 2\n", "line 6"),
+        ("9000000 300\n" + BODY, "over the limit of 5,000,000"),
+        ("4000000 1000\n" + BODY, "1,000,000,000 numbers"),
         ("", "fewer than two"),
     ],
 )
@@ -33,6 +39,28 @@ def test_a_bad_vector_file_is_refused(tmp_path, content, cause):
     (tmp_path / "a.vec").write_text(content)
     with pytest.raises(InputError, match=cause):
         read_word2vec(tmp_path / "a.vec")
+
+
+def test_a_huge_vector_file_is_refused_unread(tmp_path):
+    with (tmp_path / "a.vec").open("wb") as file:
+        file.truncate(11 * 10**9)
+    with pytest.raises(InputError, match="the limit for word vectors"):
+        read_word2vec(tmp_path / "a.vec")
+
+
+def test_processes_can_share_an_empty_cache(tmp_path):
+    code = """
+import numpy as np
+from textattack_disp.vectors.index import NearestWords
+from textattack_disp.vectors.table import WordVectors
+matrix = np.random.default_rng(0).normal(size=(3000, 32)).astype(np.float32)
+vectors = WordVectors.normalised(list(map(str, range(3000))), matrix)
+print(*NearestWords(vectors)(vectors.matrix[:3]))
+"""
+    options = {"env": os.environ | {"TEXTATTACK_DISP_CACHE": str(tmp_path)}, "stdout": subprocess.PIPE, "text": True}
+    processes = [subprocess.Popen([sys.executable, "-c", code], **options) for _ in range(3)]
+    assert [process.communicate()[0] for process in processes] == ["0 1 2\n"] * 3
+    assert len(list(tmp_path.glob("*.bin"))) == 1
 
 
 def test_glove_is_read(data_folder):

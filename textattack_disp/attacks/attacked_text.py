@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
+from textattack.goal_function_results import GoalFunctionResult, GoalFunctionResultStatus
 from textattack.shared import AttackedText
 
 from textattack_disp.text.edits import Edit, apply_edits
@@ -29,16 +30,20 @@ def content_words(text: AttackedText, allowed: Collection[int]) -> list[Word]:
     ]
 
 
-def edited(text: AttackedText, edits: Sequence[Edit]) -> AttackedText:
-    """`text` after `edits`, whose offsets are in `text.text`, with the records that TextAttack's parts read."""
-    fields = [
+def edited_fields(text: AttackedText, edits: Sequence[Edit]) -> list[str]:
+    """The fields of `text` after `edits`, whose offsets are in `text.text`."""
+    return [
         apply_edits(
             field,
-            [replace(e, start=e.start - at, end=e.end - at) for e in edits if at <= e.start < at + len(field)],
+            [replace(e, start=e.start - at, end=e.end - at) for e in edits if at <= e.start <= at + len(field)],
         )
         for at, field in _fields_at(text)
     ]
-    result = AttackedText(OrderedDict(zip(text.column_labels, fields, strict=True)))
+
+
+def edited(text: AttackedText, edits: Sequence[Edit]) -> AttackedText:
+    """`text` after `edits`, with the records that TextAttack's parts read."""
+    result = AttackedText(OrderedDict(zip(text.column_labels, edited_fields(text, edits), strict=True)))
     # One spare place, so that the -1 of a word that is gone maps to -1.
     moved_to = np.full(text.num_words + 1, -1)
     changed: set[int] = set()
@@ -57,6 +62,10 @@ def edited(text: AttackedText, edits: Sequence[Edit]) -> AttackedText:
     if "label_names" in text.attack_attrs:
         result.attack_attrs["label_names"] = text.attack_attrs["label_names"]
     return result
+
+
+def succeeded(result: GoalFunctionResult) -> bool:
+    return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)
 
 
 def _fields_at(text: AttackedText) -> list[tuple[int, str]]:

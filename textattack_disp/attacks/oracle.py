@@ -1,18 +1,22 @@
 """The oracle of Zhou et al. (2019): of many perturbed copies, one that flips the victim, or else its least sure."""
 
+from random import Random
 from typing import Any
 
-from textattack.goal_function_results import GoalFunctionResult, GoalFunctionResultStatus
+from textattack.goal_function_results import GoalFunctionResult
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_disp.attacks.attacked_text import content_words, edited
+from textattack_disp.attacks.attacked_text import content_words, edited, edited_fields, succeeded
 from textattack_disp.attacks.transformations import WordPerturbation, example_rng
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Edit
 from textattack_disp.text.perturbations import draw_edits
+from textattack_disp.wrappers.transformer import Input, as_input
 
 _COPIES_PER_BATCH = 10
+
+_Copy = tuple[Edit, ...]
 
 
 class OracleSearch(SearchMethod):
@@ -43,39 +47,44 @@ class OracleSearch(SearchMethod):
 
     def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
         text = initial_result.attacked_text
-        rng = example_rng(self.seed, self._transformation.kind, text.tokenizer_input)
-        words = content_words(text, set(self.get_indices_to_order(text)[1]))
-        perturb = self._transformation.perturb
-        draws = [tuple(draw_edits(words, perturb, self.perturbations, rng)) for _ in range(self.candidates)]
-        distinct = [edits for edits in dict.fromkeys(draws) if edits]
-
-        results: dict[tuple[Edit, ...], GoalFunctionResult] = {}
-        step = _COPIES_PER_BATCH if self.early_stop else self.candidates
-        for start in range(0, len(distinct), step):
-            copies = self._allowed_copies(text, distinct[start : start + step])
+        draws, rng = self._draw(text)
+        results: dict[_Copy, GoalFunctionResult] = {}
+        for batch in self._batches(draws):
+            copies = self._allowed_copies(text, batch)
             scored, budget_spent = self.get_goal_results(list(copies.values()))
             results.update(zip(copies, scored, strict=False))
-            if budget_spent or any(map(_succeeded, scored)):
+            if budget_spent or any(map(succeeded, scored)):
                 break
 
         drawn = [results[edits] for edits in draws if edits in results]
-        if flips := list(filter(_succeeded, drawn)):
+        if flips := list(filter(succeeded, drawn)):
             return flips[0] if self.early_stop else rng.choice(flips)
         # A text that the victim already gets wrong is not traded for a copy that it gets right.
-        if not drawn or _succeeded(initial_result):
+        if not drawn or succeeded(initial_result):
             return initial_result
         return max(drawn, key=lambda result: result.score)
 
-    def _allowed_copies(
-        self, text: AttackedText, draws: list[tuple[Edit, ...]]
-    ) -> dict[tuple[Edit, ...], AttackedText]:
+    def itinerary(self, text: AttackedText) -> list[list[Input]]:
+        """The batches that a search without constraints will query, for as long as none of them holds a flip."""
+        return [
+            [as_input(edited_fields(text, edits)) for edits in batch] for batch in self._batches(self._draw(text)[0])
+        ]
+
+    def _draw(self, text: AttackedText) -> tuple[list[_Copy], Random]:
+        rng = example_rng(self.seed, self._transformation.kind, text.tokenizer_input)
+        words = content_words(text, set(self.get_indices_to_order(text)[1]))
+        perturb = self._transformation.perturb
+        return [tuple(draw_edits(words, perturb, self.perturbations, rng)) for _ in range(self.candidates)], rng
+
+    def _batches(self, draws: list[_Copy]) -> list[list[_Copy]]:
+        distinct = [edits for edits in dict.fromkeys(draws) if edits]
+        size = _COPIES_PER_BATCH if self.early_stop else self.candidates
+        return [distinct[start : start + size] for start in range(0, len(distinct), size)]
+
+    def _allowed_copies(self, text: AttackedText, draws: list[_Copy]) -> dict[_Copy, AttackedText]:
         copies = {edits: edited(text, edits) for edits in draws}
         for copy in copies.values():
             copy.attack_attrs["last_transformation"] = self._transformation
         # The filter sorts alphabetically, which would spoil the random order.
         allowed = set(map(id, self.filter_transformations(list(copies.values()), text, text)))
         return {edits: copy for edits, copy in copies.items() if id(copy) in allowed}
-
-
-def _succeeded(result: GoalFunctionResult) -> bool:
-    return bool(result.goal_status == GoalFunctionResultStatus.SUCCEEDED)

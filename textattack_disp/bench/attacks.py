@@ -1,86 +1,153 @@
 """Building an attack from its name, and running it on one example."""
 
 import logging
-import runpy
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import textattack
 from textattack.attack_args import ATTACK_RECIPE_NAMES
+from textattack.constraints.semantics.sentence_encoders import UniversalSentenceEncoder as StockEncoder
+from textattack.shared import AttackedText
 
 import textattack_disp.attacks
+from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.transformations import example_rng
+from textattack_disp.bench.lookahead import Lookahead
 from textattack_disp.bench.settings import Settings
-from textattack_disp.errors import InputError, first_line
-from textattack_disp.hook import RECIPES
-from textattack_disp.wrappers.transformer import fields_of
+from textattack_disp.bench.tasks import Case, Outcome
+from textattack_disp.errors import InputError, UnreadableScoresError, describe
+from textattack_disp.files import file_digest
+from textattack_disp.hook import ALL_RECIPES, LATENT_RECIPES, RECIPES
+from textattack_disp.latent.sentence_network import StoredAutoencoder
+from textattack_disp.models.meaning import Embed, UniversalSentenceEncoder
+from textattack_disp.user_code import load_object, user_file
+from textattack_disp.wrappers.transformer import as_input, fields_of
 
 # TextAttack logs a line for each goal function that it builds.
-textattack.shared.logger.setLevel(logging.WARNING)
+textattack.shared.logger.setLevel(logging.ERROR)
 
 Builder = Callable[[Any], textattack.Attack]
 
+_VECTORS, _USE = "TextAttack's counter-fitted vectors", "the Universal Sentence Encoder"
+_TAGGER = "NLTK's part-of-speech tagger"
+# What stock recipes fetch from outside the Hugging Face hub.
+_DOWNLOADS = {
+    "a2t": (_VECTORS, _TAGGER),
+    "alzantot": (_VECTORS, "Google's one-billion-word language model"),
+    "bae": (_TAGGER, _USE),
+    "bert-attack": (_USE,),
+    "checklist": ("flair's named-entity tagger",),
+    "clare": ("flair's part-of-speech tagger", _USE),
+    "faster-alzantot": (_VECTORS, "the Learning-to-Write language model"),
+    "hotflip": (_VECTORS, _TAGGER),
+    "iga": (_VECTORS,),
+    "kuleshov": (_VECTORS,),
+    "leap": ("NLTK's WordNet",),
+    "pso": ("TextAttack's HowNet word list", "flair's part-of-speech tagger"),
+    "pwws": ("NLTK's WordNet",),
+    "textbugger": (_VECTORS, _USE, "a homoglyph file that TextAttack's wheel lacks"),
+    "textfooler": (_VECTORS, _TAGGER, _USE),
+}
+_TRIAL_TEXT = "The film was good ."
 
-@dataclass(frozen=True)
-class Outcome:
-    perturbed: tuple[str, ...]
-    queries: int
-    error: str | None = None
 
-
-def attack_builder(name: str, settings: Settings) -> Builder:
+def attack_builder(name: str, settings: Settings, similarity: Embed | None) -> Builder:
     """`name` is one of our recipes, one of TextAttack's, or `file.py:function`."""
-    if name in RECIPES:
-        recipe = getattr(textattack_disp.attacks, RECIPES[name])
-        options = {"candidates": settings.candidates, "perturbations": settings.perturbations, "seed": settings.seed}
-        return partial(recipe.build, **options)
+    if name in ALL_RECIPES:
+        options: dict[str, Any] = {"similarity": similarity}
+        if name in RECIPES:
+            options = {"candidates": settings.candidates, "perturbations": settings.perturbations}
+        if name in LATENT_RECIPES:
+            options |= settings.latent_options
+        if name in RECIPES or name in LATENT_RECIPES:
+            options["seed"] = settings.seed
+        return partial(getattr(textattack_disp.attacks, ALL_RECIPES[name]).build, **options)
     if name in ATTACK_RECIPE_NAMES:
-        return partial(_build, name, getattr(textattack.attack_recipes, ATTACK_RECIPE_NAMES[name].split(".")[-1]).build)
-    if (path := attack_file(name)) is None:
-        raise InputError(f"unknown attack {name!r}; choose from {', '.join(RECIPES)}, a stock recipe, or file.py:name")
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
-    function = name.rpartition(":")[2]
-    if not callable(builder := runpy.run_path(str(path)).get(function)):
-        raise InputError(f"{path} has no function {function!r}")
-    return partial(_build, name, builder)
+        return partial(_build_stock, name, similarity)
+    if (path := user_file(name)) is None:
+        known = ", ".join(ALL_RECIPES)
+        raise InputError(f"unknown attack {name!r}; choose from {known}, a stock recipe, or file.py:name")
+    found = load_object(path, name)
+    return partial(_build_from_file, name, getattr(found, "build", found))
 
 
-def attack_file(name: str) -> Path | None:
-    path = Path(name.rpartition(":")[0])
-    return path if path.suffix == ".py" else None
+def attack_fingerprint(name: str, settings: Settings) -> str | None:
+    """Changes with whatever decides an attack's results, beyond the settings that a folder holds fixed."""
+    if name in LATENT_RECIPES:
+        options = settings.latent_options
+        if options["autoencoder"]:
+            options["autoencoder"] = StoredAutoencoder.open(Path(options["autoencoder"])).fingerprint
+        return ", ".join(f"{key} {value}" for key, value in options.items())
+    return file_digest(path) if (path := user_file(name)) else None
 
 
-def _build(name: str, builder: Builder, model: Any) -> textattack.Attack:
+def _build_from_file(name: str, builder: Builder, model: Any) -> textattack.Attack:
     try:
         attack = builder(model)
     except Exception as error:
-        # Most stock recipes download something as they are built, and fail in many ways when they cannot.
-        raise InputError(f"cannot build the attack {name}: {first_line(error)}") from error
+        raise InputError(f"cannot build the attack {name}: {describe(error)}") from error
     if not isinstance(attack, textattack.Attack):
         raise InputError(f"{name} returned a {type(attack).__name__}, not a TextAttack Attack")
     return attack
 
 
-def run_attack(attack: textattack.Attack, texts: tuple[str, ...], label: int, seed: int) -> Outcome:
+def _build_stock(name: str, similarity: Embed | None, model: Any) -> textattack.Attack:
+    try:
+        attack = getattr(textattack.attack_recipes, ATTACK_RECIPE_NAMES[name].split(".")[-1]).build(model)
+        for constraint in attack.constraints:
+            if isinstance(constraint, StockEncoder) and isinstance(similarity, UniversalSentenceEncoder):
+                constraint.encode = similarity
+        if name in _DOWNLOADS:
+            # Some parts download only when they are first used.
+            attack.get_transformations(text := AttackedText(_TRIAL_TEXT), original_text=text)
+    except Exception as error:
+        needs = ""
+        if name in _DOWNLOADS:
+            needs = (
+                f". It needs {', '.join(_DOWNLOADS[name])}; textfooler-style and bert-attack-style need only the hub"
+            )
+        raise InputError(f"cannot build the attack {name} ({describe(error)}){needs}") from error
+    return attack
+
+
+def seed_globally(seed: int, *keys: object) -> None:
+    """Stock recipes, and perhaps users' own code, draw from the global generators."""
+    textattack.shared.utils.set_seed(example_rng(seed, *keys).getrandbits(32))
+
+
+def run_attacks(attack: textattack.Attack, cases: Sequence[Case], seed: int) -> list[Outcome]:
+    if cases and isinstance(model := attack.goal_function.model, Lookahead):
+        # Whatever raises here raises again for the example at fault, and is recorded there.
+        with suppress(Exception):
+            ahead = [(c.label, attack.search_method.itinerary(AttackedText(_by_column(c.texts)))) for c in cases]
+            model.prepare([as_input(case.texts) for case in cases], ahead)
+    return [_run_attack(attack, case.texts, case.label, seed) for case in cases]
+
+
+def _by_column(texts: Sequence[str]) -> OrderedDict[str, str]:
+    return OrderedDict(zip(("text",) if len(texts) == 1 else ("premise", "hypothesis"), texts, strict=True))
+
+
+def _run_attack(attack: textattack.Attack, texts: tuple[str, ...], label: int, seed: int) -> Outcome:
     # Every example is attacked, so that all defences are compared on the same ones.
     attack.goal_function.allow_skip = False
-    # Stock recipes draw from the global generators.
-    textattack.shared.utils.set_seed(example_rng(seed, texts).getrandbits(32))
-    names = ("text",) if len(texts) == 1 else ("premise", "hypothesis")
+    seed_globally(seed, texts)
     try:
-        result = attack.attack(OrderedDict(zip(names, texts, strict=True)), label)
+        result = attack.attack(_by_column(texts), label)
         perturbed = fields_of(result.perturbed_result.attacked_text.tokenizer_input)
         if len(perturbed) != len(texts):
             raise ValueError("the attack changed the number of fields")
-    except InputError:
+    except UnreadableScoresError:
         raise
     except Exception as error:
-        # Stock recipes raise on some unusual texts. The trial records it, and the run goes on.
+        # The trial records it, and the run goes on.
+        return Outcome(texts, 0, describe(error))
+    finally:
+        # TextAttack would keep a million texts, and let one example's scores reach the next.
         attack.clear_cache()
-        return Outcome(texts, 0, f"{type(error).__name__}: {first_line(error)}")
-    return Outcome(perturbed, result.num_queries)
+    ending = "budget" if result.num_queries >= attack.goal_function.query_budget else "failed"
+    return Outcome(perturbed, result.num_queries, ending="succeeded" if succeeded(result.perturbed_result) else ending)

@@ -6,10 +6,12 @@ import sys
 from typer import Typer
 
 from textattack_disp.cli.bench import bench, demo
+from textattack_disp.cli.report import report
 from textattack_disp.cli.restore import restore
-from textattack_disp.cli.terminal import printable, show_notices
+from textattack_disp.cli.terminal import show_notices
 from textattack_disp.cli.train import train
 from textattack_disp.errors import InputError
+from textattack_disp.text.printable import printable
 
 app = Typer(
     help="Attack a text classifier, defend it, and compare.",
@@ -18,7 +20,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (restore, bench, demo):
+for command in (restore, bench, report, demo):
     app.command()(command)
 app.add_typer(train, name="train")
 

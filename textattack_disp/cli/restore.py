@@ -10,10 +10,13 @@ from typing import Annotated
 from rich.text import Text
 from typer import Argument, Option
 
-from textattack_disp.cli.terminal import console, printable
+from textattack_disp.cli.options import TextColumn
+from textattack_disp.cli.terminal import console
+from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_texts
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Restoration, invert
+from textattack_disp.text.printable import printable
 
 _TEXTS_PER_BATCH = 64
 
@@ -21,23 +24,25 @@ _TEXTS_PER_BATCH = 64
 def restore(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", show_default=False)] = None,
     input_file: Annotated[
-        Path | None, Option("--input", help="JSON Lines (.jsonl), or plain text with one text a line; gzip too.")
+        Path | None, Option("--input", help="CSV, TSV, JSON Lines, Parquet, or plain text with one text a line.")
     ] = None,
-    defense: Annotated[str, Option(help="none, sc, disp, disp+sc, channel, or a trained folder.")] = "channel",
+    defense: Annotated[str, Option(help="none, sc, disp, disp+sc, channel, a folder or file.py:name.")] = "channel",
     threshold: Annotated[float | None, Option(help="Edit only words scored above this, from 0 to 1.")] = None,
     protect: Annotated[list[str] | None, Option(help="Words never to edit; repeat, or separate by commas.")] = None,
+    precision: Annotated[str | None, Option(help="fp32, bf16 or int8. Default: int8 on an x86 CPU.")] = None,
+    text_column: TextColumn = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a text.")] = False,
 ) -> None:
     """Restore texts and show what was changed."""
     if not texts and not input_file:
         raise InputError("nothing to restore: give texts, or --input FILE")
-    pending = chain(texts or [], read_texts(input_file) if input_file else [])
+    pending = chain(texts or [], read_texts(input_file, Columns(tuple(text_column or ()))) if input_file else [])
     # Read ahead, so that a missing file is reported before the models load.
     batch = list(islice(pending, _TEXTS_PER_BATCH))
 
     from textattack_disp.defenses.loading import load_defense
 
-    loaded = load_defense(defense, threshold=threshold, protect=protect or [])
+    loaded = load_defense(defense, threshold=threshold, protect=protect or [], precision=precision)
     while batch:
         for text, restoration in zip(batch, loaded.restore(batch), strict=True):
             if as_json:

@@ -5,23 +5,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import regex
 from rich import progress as bars
 from rich.console import Console
 
 from textattack_disp.progress import Progress
+from textattack_disp.text.printable import printable
 
-# Control characters, and the invisible ones, which would hide or reorder what the user is being shown.
-_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]")
 _SECONDS_BETWEEN_LINES = 20
 
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show_notices() -> None:

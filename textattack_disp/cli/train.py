@@ -6,15 +6,32 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
-from textattack_disp.cli.terminal import console, printable, showing_progress
+from textattack_disp.cli.options import DATA_HELP, LabelColumn, Split, TextColumn
+from textattack_disp.cli.terminal import console, showing_progress
+from textattack_disp.data.columns import Columns
+from textattack_disp.data.examples import read_examples
 from textattack_disp.errors import InputError
+from textattack_disp.text.printable import printable
 
-train = Typer(help="Train a defence on unlabelled text. The same command resumes a stopped run.", no_args_is_help=True)
+train = Typer(
+    help="Train a defence, an autoencoder or a victim. The same command resumes a stopped run.", no_args_is_help=True
+)
 
-Data = Annotated[list[Path], Option(help="JSON Lines, or plain text with one text a line; gzip too. May be repeated.")]
-Out = Annotated[Path, Option(help="The folder for the trained defence and its checkpoints.")]
+_USE_DEFENSE = "Use it with --defense {0}, or load_defense({0!r})."
+
+
+def _checked_epochs(epochs: float) -> float:
+    if not 0 < epochs < float("inf"):
+        raise InputError(f"the number of epochs must be above 0, not {epochs}")
+    return epochs
+
+
+Data = Annotated[list[Path], Option(help="A file of texts, as for restore --input. May be repeated.")]
+Out = Annotated[Path, Option(help="The folder for the result and its checkpoints.")]
 Weights = Annotated[list[float] | None, Option(help="How often each --data is drawn from, in the same order.")]
 Steps = Annotated[int, Option(min=1, help="Batches of about 768 tokens.")]
+LabelledData = Annotated[str, Option(help=DATA_HELP)]
+Epochs = Annotated[float, Option(help="Passes over the data.", callback=_checked_epochs)]
 Seed = Annotated[int, Option(help="Decides the draws and the first weights.")]
 
 
@@ -41,7 +58,7 @@ def disp(
         figures = train_disp(
             corpora, out, encoder=source, vectors_file=vectors, steps=steps, seed=seed, progress=progress
         )
-    _report(out, figures)
+    _report(figures, _USE_DEFENSE.format(str(out)))
 
 
 @train.command()
@@ -71,11 +88,76 @@ def channel(
         figures = train_channel(
             corpora, out, start=origin, vectors_file=vectors, steps=steps, seed=seed, progress=progress
         )
-    _report(out, figures)
+    _report(figures, _USE_DEFENSE.format(str(out)))
 
 
-def _report(out: Path, figures: Mapping[str, Any]) -> None:
-    lines = ["Measured on the held-out tenth of the text:"]
+@train.command()
+def autoencoder(
+    data: LabelledData,
+    out: Out,
+    encoder: Annotated[str | None, Option(help="A BERT-like hub model or folder. Default: a two-layer BERT.")] = None,
+    width: Annotated[int, Option(min=1, help="The width of z and of the decoder. The paper has 512.")] = 256,
+    vocabulary: Annotated[int, Option(min=1, help="The decoder writes this many of the commonest tokens.")] = 6000,
+    max_tokens: Annotated[int, Option(min=4, max=512, help="Longer texts are cut.")] = 32,
+    class_weight: Annotated[float, Option(min=0, help="The weight of the latent classifier's loss.")] = 1.0,
+    epochs: Epochs = 3,
+    seed: Seed = 0,
+    split: Split = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Train the sentence autoencoder for latent-fgsm and latent-pgd."""
+    from textattack_disp.models.hub import TINY_BERT, Source
+
+    examples = read_examples(data, Columns(tuple(text_column or ()), label_column), split)
+
+    from textattack_disp.training.autoencoder import Shape, train_autoencoder
+
+    source, shape = Source(encoder) if encoder else TINY_BERT, Shape(width, vocabulary, max_tokens)
+    with showing_progress() as progress:
+        figures = train_autoencoder(
+            examples, out, source, shape, class_weight=class_weight, epochs=epochs, seed=seed, progress=progress
+        )
+    _report(figures, f"Use it with bench --autoencoder {out}.")
+
+
+@train.command()
+def victim(
+    data: LabelledData,
+    out: Out,
+    encoder: Annotated[str | None, Option(help="Fine-tune this hub model or folder. Default: train an LSTM.")] = None,
+    method: Annotated[str, Option(help="With --encoder: plain, ada or at.")] = "plain",
+    learning_rate: Annotated[float | None, Option(help="With --encoder. Default: 3e-5 for BERT-base.")] = None,
+    max_tokens: Annotated[int, Option(min=4, help="Longer texts are cut.")] = 256,
+    epochs: Epochs = 3,
+    seed: Seed = 0,
+    split: Split = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Train a classifier to attack: a hub encoder, or the latent attack paper's LSTM."""
+    from textattack_disp.models.hub import DISTILBERT, Source
+
+    if not encoder and (method != "plain" or learning_rate is not None):
+        raise InputError("--method and --learning-rate need --encoder")
+    examples = read_examples(data, Columns(tuple(text_column or ()), label_column), split)
+
+    from textattack_disp.training.fine_tuning import Tuning, fine_tune
+    from textattack_disp.training.victim import train_lstm
+
+    with showing_progress() as progress:
+        if encoder:
+            tuning = Tuning(method, epochs, max_tokens, learning_rate)
+            figures = fine_tune(examples, out, Source(encoder), tuning, seed, progress)
+        else:
+            figures = train_lstm(
+                examples, out, DISTILBERT, max_tokens=max_tokens, epochs=epochs, seed=seed, progress=progress
+            )
+    _report(figures, f"Use it with bench --model {out}.")
+
+
+def _report(figures: Mapping[str, Any], usage: str) -> None:
+    lines = ["Measured on held-out text:"]
     lines += [f"  {name.replace('_', ' ')}: {value}" for name, value in figures.items()]
-    for line in (*lines, f"Saved. Use it with --defense {out}, or load_defense({str(out)!r})."):
+    for line in (*lines, f"Saved. {usage}"):
         console().print(printable(line))

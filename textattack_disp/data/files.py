@@ -11,6 +11,9 @@ from textattack_disp.errors import InputError
 
 MAX_LINE_CHARACTERS = 10_000_000
 
+# A row's place, for error messages, and its fields.
+Record = tuple[str, dict[str, Any]]
+
 
 def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -34,8 +37,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
-def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each record's place, for error messages, and its fields under lower-case names. Blank lines are skipped."""
+def read_records(path: Path) -> Iterator[Record]:
+    """Field names come in lower case. Blank lines are skipped."""
     for number, line in read_lines(path):
         if not line.strip():
             continue

@@ -44,8 +44,8 @@ class Chain(Defense):
         self.first, self.second = first, second
 
     def _restore(self, texts: list[str]) -> list[Restoration]:
-        firsts = self.first._restore(texts)
-        seconds = self.second._restore([first.text for first in firsts])
+        firsts = self.first.restore(texts)
+        seconds = self.second.restore([first.text for first in firsts])
         return [
             Restoration.of(text, compose(text, first.edits, second.edits), max(first.score, second.score))
             for text, first, second in zip(texts, firsts, seconds, strict=True)

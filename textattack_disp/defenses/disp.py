@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from textattack_disp.defenses.artifact import Artifact
-from textattack_disp.defenses.base import Defense
+from textattack_disp.defenses.artifact import Artifact, TrainedDefense
 from textattack_disp.models.adapters import merge_adapter, section
 from textattack_disp.models.encoder import Encoder, Window
 from textattack_disp.models.hub import Source, load_pretrained
@@ -32,12 +31,12 @@ class LinearProbe(nn.Module):
         self.head = nn.Linear(encoder.width, outputs, device=encoder.device)
 
     @classmethod
-    def restored(cls, source: Source, weights: Mapping[str, Tensor]) -> "LinearProbe":
+    def restored(cls, source: Source, weights: Mapping[str, Tensor], precision: str = "fp32") -> "LinearProbe":
         from transformers import AutoModel
 
         model, tokenizer = load_pretrained(AutoModel, source, may_lack="pooler")
         merge_adapter(model, section("adapter", weights))
-        probe = cls(Encoder(for_inference(model), tokenizer), len(weights["head.bias"]))
+        probe = cls(Encoder(for_inference(model, precision), tokenizer), len(weights["head.bias"]))
         probe.head.load_state_dict(section("head", weights))
         return probe
 
@@ -69,22 +68,20 @@ def flag_scores(discriminator: LinearProbe, texts: Sequence[str]) -> list[list[t
 
 
 @dataclass(frozen=True, eq=False)
-class Disp(Defense):
+class Disp(TrainedDefense):
     discriminator: LinearProbe
     estimator: LinearProbe
     nearest: NearestWords
-    threshold: float
-    protect: frozenset[str] = frozenset()
 
     @classmethod
-    def from_artifact(cls, artifact: Artifact) -> "Disp":
+    def from_artifact(cls, artifact: Artifact, precision: str) -> "Disp":
         with artifact.reading():
             own_vectors = artifact.manifest["vectors"] != DEFAULT_VECTORS
-            threshold, weights = artifact.manifest["threshold"], artifact.weights()
-            discriminator = LinearProbe.restored(artifact.encoder, section("discriminator", weights))
-            estimator = LinearProbe.restored(artifact.encoder, section("estimator", weights))
+            weights = artifact.weights()
+            discriminator = LinearProbe.restored(artifact.encoder, section("discriminator", weights), precision)
+            estimator = LinearProbe.restored(artifact.encoder, section("estimator", weights), precision)
         vectors = WordVectors.load(artifact.folder / VECTORS_FILE) if own_vectors else default_vectors()
-        return cls(discriminator, estimator, NearestWords(vectors), threshold)
+        return cls(discriminator, estimator, NearestWords(vectors), **cls.origin(artifact, precision))
 
     def estimate(self, windows: Sequence[Window]) -> Floats:
         return np.asarray(self.estimator.predict(windows))

@@ -3,21 +3,28 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
+from threading import Lock
 from typing import Any
 
 import torch
+from cachetools import LRUCache
 from torch import Tensor, nn
 
 from textattack_disp.errors import InputError
 from textattack_disp.models.runtime import batches_by_length, tokenizable
+from textattack_disp.models.unpadded import UnpaddedEncoder
 
 Span = tuple[int, int]
+_Key = tuple[tuple[int, ...], tuple[Span, ...]]
 
 _WINDOW_TOKENS = 126
 _MARGIN_TOKENS = 10
 # A word's state is the mean of its first pieces; no more than fit in a window's margin.
 _MAX_PIECES = 8
 _GAP_CONTEXT_CHARACTERS = 400
+# About 25 MB at BERT's width.
+_REMEMBERED_STATES = 8_192
 
 
 @dataclass
@@ -28,11 +35,30 @@ class Window:
     spans: list[Span] = field(default_factory=list)
 
 
+def check_bert_like(tokenizer: Any) -> None:
+    if not tokenizer.is_fast or None in (tokenizer.mask_token_id, tokenizer.cls_token_id, tokenizer.sep_token_id):
+        raise InputError(f"{tokenizer.name_or_path} is not BERT-like: it needs a fast tokenizer with a mask token")
+
+
+def language_head(model: Any) -> nn.Module:
+    if hasattr(model, "vocab_projector"):
+        return nn.Sequential(model.vocab_transform, model.activation, model.vocab_layer_norm, model.vocab_projector)
+    for name in ("cls", "lm_head", "predictions"):
+        if isinstance(head := getattr(model, name, None), nn.Module):
+            return head
+    raise InputError(f"a BERT, DistilBERT, RoBERTa or ALBERT masked LM is needed, not {type(model).__name__}")
+
+
+def mean_rows(table: Tensor, groups: Sequence[Sequence[int]]) -> Tensor:
+    ids = torch.tensor([row for group in groups for row in group], dtype=torch.long, device=table.device)
+    starts = torch.tensor([0, *map(len, groups[:-1])], device=table.device).cumsum(dim=0)
+    return nn.functional.embedding_bag(ids, table.detach(), starts, mode="mean").float()
+
+
 class Encoder(nn.Module):
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__()
-        if not tokenizer.is_fast or None in (tokenizer.mask_token_id, tokenizer.cls_token_id, tokenizer.sep_token_id):
-            raise InputError(f"{tokenizer.name_or_path} is not BERT-like: it needs a fast tokenizer with a mask token")
+        check_bert_like(tokenizer)
         self.model = model
         self.width: int = model.config.hidden_size
         self.mask_id: int = tokenizer.mask_token_id
@@ -41,6 +67,8 @@ class Encoder(nn.Module):
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
+        self._recent: LRUCache[_Key, Tensor] = LRUCache(_REMEMBERED_STATES, getsizeof=lambda states: 1 + len(states))
+        self._lock = Lock()
 
     @property
     def device(self) -> torch.device:
@@ -49,9 +77,10 @@ class Encoder(nn.Module):
     def pieces(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(tokenizable(text), add_special_tokens=False).ids)
 
-    def first_piece(self, word: str) -> int:
-        """The piece that the word starts with in the middle of a sentence."""
-        return next(iter(self.pieces(f" {word}")), self._pad)
+    def first_pieces(self, words: Sequence[str]) -> list[int]:
+        """The piece that each word starts with in the middle of a sentence."""
+        encodings = self._tokenizer.encode_batch_fast([tokenizable(f" {w}") for w in words], add_special_tokens=False)
+        return [next(iter(encoding.ids), self._pad) for encoding in encodings]
 
     def word_windows(self, text: str, words: Sequence[Span]) -> list[Window]:
         """Overlapping windows over the whole text. Their spans, in order, are the `words`' tokens."""
@@ -82,13 +111,17 @@ class Encoder(nn.Module):
         longest = max(len(window.ids) for window in windows)
         ids = torch.tensor([window.ids + [self._pad] * (longest - len(window.ids)) for window in windows])
         attended = torch.arange(longest) < torch.tensor([[len(window.ids)] for window in windows])
-        outputs = self.model.base_model(input_ids=ids.to(self.device), attention_mask=attended.long().to(self.device))
         tokens: list[int] = []
         bag_starts = []
         for row, window in enumerate(windows):
             for start, end in window.spans:
                 bag_starts.append(len(tokens))
                 tokens.extend(range(row * longest + start, row * longest + end))
+        inputs = {"input_ids": ids.to(self.device), "attention_mask": attended.long().to(self.device)}
+        if isinstance(self.model.base_model, UnpaddedEncoder):
+            inputs["wanted"] = torch.zeros_like(attended)
+            inputs["wanted"].view(-1)[tokens] = True
+        outputs = self.model.base_model(**inputs)
         return nn.functional.embedding_bag(
             torch.tensor(tokens, device=self.device, dtype=torch.long),
             outputs.last_hidden_state.flatten(0, 1).float(),
@@ -96,11 +129,22 @@ class Encoder(nn.Module):
             mode="mean",
         )
 
+    @torch.no_grad()
     def read(self, windows: Sequence[Window]) -> Iterator[tuple[list[int], Tensor]]:
-        """Batch by batch, the numbers of some spans (counted over all windows) and their states."""
-        firsts = [0]
-        for window in windows:
-            firsts.append(firsts[-1] + len(window.spans))
-        for batch in batches_by_length([len(window.ids) for window in windows], self.device):
+        """Batch by batch, the numbers of some spans (counted over all windows) and their states.
+
+        For weights that no longer change: a window read lately is not read again. An adaptive attack's copies share
+        their untouched windows, and the masked window of a word that they all damage.
+        """
+        firsts = [0, *accumulate(len(window.spans) for window in windows)]
+        keys = [(tuple(window.ids), tuple(window.spans)) for window in windows]
+        for batch in batches_by_length([len(window.ids) for window in windows], self.model):
+            with self._lock:
+                known = {keys[index]: self._recent[keys[index]] for index in batch if keys[index] in self._recent}
+            if new := {keys[index]: windows[index] for index in batch if keys[index] not in known}:
+                parts = self(list(new.values())).split([len(window.spans) for window in new.values()])
+                known.update(zip(new, (part.clone() for part in parts), strict=True))
+                with self._lock:
+                    self._recent.update(known)
             rows = [row for index in batch for row in range(firsts[index], firsts[index + 1])]
-            yield rows, self([windows[index] for index in batch])
+            yield rows, torch.cat([known[keys[index]] for index in batch])

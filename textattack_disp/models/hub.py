@@ -1,10 +1,13 @@
 """Loading Hugging Face models, with errors that name the cause."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from textattack_disp.errors import InputError, first_line
+from textattack_disp.files import file_digest
 
 
 @dataclass(frozen=True)
@@ -17,28 +20,50 @@ class Source:
 
 DISTILBERT = Source("distilbert/distilbert-base-uncased", "12040accade4e8a0f71eabdb258fecc2e7e948be")
 MINILM = Source("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+BERT = Source("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594")
+TINY_BERT = Source("google/bert_uncased_L-2_H-128_A-2", "30b0a37ccaaa32f332884b96992754e246e48c5f")
+ENTAILMENT = Source("cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d")
 
 
 def load_pretrained(auto_class: Any, source: Source, *, may_lack: str | None = None, **options: Any) -> tuple[Any, Any]:
-    """A model and its tokenizer. Weights that the checkpoint lacks are an error, unless named by `may_lack`."""
-    from transformers import AutoTokenizer, logging
+    """A model and its tokenizer. Weights that the checkpoint lacks are an error, unless they match `may_lack`."""
+    model, report = _load(auto_class, source, output_loading_info=True, **options)
+    if missing := [key for key in report["missing_keys"] if not (may_lack and re.search(may_lack, key))]:
+        raise InputError(f"{source.name} is not a trained {type(model).__name__}: it lacks {min(missing)}")
+    return model, load_tokenizer(source)
 
-    name, revision = source.name, source.revision
+
+def load_tokenizer(source: Source) -> Any:
+    from transformers import AutoTokenizer
+
+    return _load(AutoTokenizer, source)
+
+
+def _load(auto_class: Any, source: Source, **options: Any) -> Any:
+    from transformers import logging
+
+    name = source.name
     if (name.startswith((".", "/")) or name.count("/") > 1) and not Path(name).is_dir():
         raise InputError(f"cannot load the model {name}: no such folder")
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        model, report = auto_class.from_pretrained(name, revision=revision, output_loading_info=True, **options)
-        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+        if source.revision:
+            # A commit never changes, so a cached copy needs no word with the hub.
+            with suppress(Exception):
+                return auto_class.from_pretrained(name, revision=source.revision, local_files_only=True, **options)
+        return auto_class.from_pretrained(name, revision=source.revision, **options)
     except Exception as error:
         # A damaged tokenizer file raises a bare Exception.
         raise InputError(f"cannot load the model {name}: {first_line(error)}") from error
     finally:
         logging.set_verbosity(verbosity)
-    if missing := [key for key in report["missing_keys"] if not (may_lack and may_lack in key)]:
-        raise InputError(f"{name} is not a trained {type(model).__name__}: it lacks {min(missing)}")
-    return model, tokenizer
+
+
+def folder_digest(folder: Path) -> str:
+    """Changes with the weights in a model's folder."""
+    weights = sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")])
+    return "".join(file_digest(path)[:16] for path in weights)
 
 
 def pinned(source: Source, model: Any) -> Source:

@@ -1,15 +1,16 @@
-"""What makes a forward pass fast: the device, packed weights and batches of similar length."""
+"""What makes a forward pass fast: the device, a model made over for inference, and batches of similar length."""
 
 import copy
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import regex
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-Model = TypeVar("Model", bound=nn.Module)
+from textattack_disp.models.precision import fast_linear
+from textattack_disp.models.unpadded import UnpaddedEncoder, can_unpad
 
 # oneDNN keeps a kernel and its buffers for each of 1,024 batch shapes, which with ragged batches takes gigabytes.
 for _variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -27,10 +28,18 @@ def tokenizable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:
-    """Indices in groups of similar length, so that little of a batch is padding."""
+def token_limit(model: Any, tokenizer: Any) -> int:
+    limit, positions = tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 512)
+    # RoBERTa keeps two of its positions for itself.
+    return int(limit if limit <= positions else positions - 2)
+
+
+def batches_by_length(lengths: Sequence[int], model: Any) -> Iterator[list[int]]:
+    """Indices in groups of similar length, so that little of a batch is padding that `model` would pay for."""
     # A GPU pays for each launch and a CPU for each token.
-    max_tokens, max_padding = (16_384, 4_096) if device.type == "cuda" else (1_024, 32)
+    max_tokens, max_padding = (16_384, 4_096) if model.device.type == "cuda" else (1_024, 32)
+    if isinstance(getattr(model, "base_model", None), UnpaddedEncoder):
+        max_padding = max_tokens
     batch: list[int] = []
     tokens = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
@@ -44,50 +53,40 @@ def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[
         yield batch
 
 
-class _PackedLinear(nn.Module):
-    """A float32 linear layer whose weight is laid out for oneDNN once, where torch would redo it for each call."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 256)
-        self.bias = linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
-        return outputs
+# Other architectures may read a layer's `.weight` directly, which a fast layer lacks.
+_FAST_LAYERS = frozenset({"albert", "bert", "distilbert", "electra", "roberta", "xlm-roberta"})
 
 
-# Other architectures may read a layer's `.weight` directly, which a packed layer lacks.
-_PACKABLE = frozenset({"albert", "bert", "distilbert", "electra", "roberta", "xlm-roberta"})
+def for_inference(model: Any, precision: str = "fp32") -> Any:
+    """A Hugging Face model that we own, on the best device. It can no longer be trained or saved."""
+    return _made_fast(model.to(best_device()).requires_grad_(False), precision, first_token_only=False)
 
 
-def for_inference(model: Model) -> Model:
-    """Move a Hugging Face model that we own to the best device. It can no longer be trained or saved."""
-    return _pack(model.to(best_device()).requires_grad_(False))
-
-
-# These classifiers read the first token alone, so after their last attention no other token's state is needed.
-_LAST_ATTENTION = {
-    "BertForSequenceClassification": "encoder.layer.{}.attention.output",
-    "DistilBertForSequenceClassification": "transformer.layer.{}.sa_layer_norm",
-    "RobertaForSequenceClassification": "encoder.layer.{}.attention.output",
-}
-
-
-def classifier_view(model: Any) -> Any:
+def classifier_view(model: Any, precision: str = "fp32") -> Any:
     """A fast twin of someone else's model, which is left as it is. The twin goes stale when the weights change."""
     shared: dict[int, Any] = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
-    twin = _pack(copy.deepcopy(model, shared))
-    if type(model).__module__.startswith("transformers.") and (path := _LAST_ATTENTION.get(type(model).__name__)):
-        last = twin.base_model.get_submodule(path.format(model.config.num_hidden_layers - 1))
-        last.register_forward_hook(lambda _module, _inputs, states: states[:, :1].contiguous())
-    return twin
+    kind = type(model)
+    is_stock = kind.__module__.startswith("transformers.") and kind.__name__.endswith("ForSequenceClassification")
+    twin = copy.deepcopy(model, shared)
+    return _made_fast(twin, precision, first_token_only=True) if is_stock else twin.eval()
 
 
-def _pack(model: Model) -> Model:
-    if getattr(model.config, "model_type", None) in _PACKABLE and torch.backends.mkldnn.is_available():
-        for parent in list(model.modules()):
-            for name, child in list(parent.named_children()):
-                if type(child) is nn.Linear and child.weight.dtype == torch.float32 and child.weight.is_cpu:
-                    setattr(parent, name, _PackedLinear(child))
+def has_fast_layers(model: Any) -> bool:
+    return getattr(model.config, "model_type", None) in _FAST_LAYERS and model.dtype == torch.float32
+
+
+def _made_fast(model: Any, precision: str, *, first_token_only: bool) -> Any:
+    if not has_fast_layers(model):
+        return model.eval()
+    if can_unpad(model.base_model):
+        unpadded = UnpaddedEncoder(model.base_model, precision, first_token_only=first_token_only)
+        if model.base_model is model:
+            return unpadded.eval()
+        setattr(model, model.base_model_prefix, unpadded)
+        if first_token_only:
+            return model.eval()
+    for parent in list(model.modules()):
+        for name, child in list(parent.named_children()):
+            if type(child) is nn.Linear and not (child._forward_hooks or child._forward_pre_hooks):
+                setattr(parent, name, fast_linear(child.weight, child.bias, precision))
     return model.eval()

@@ -2,77 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textattack_disp.results.statistics import Totals, bootstrap, wilson
+from textattack_disp.results.checks import find_warnings
+from textattack_disp.results.counts import ByExample, Cells, Counts, count
+from textattack_disp.results.statistics import Totals, bootstrap, proportion
 from textattack_disp.results.trials import Cell, Trial
-from textattack_disp.text.edits import compose, invert
-from textattack_disp.text.words import find_words
+
+# For each example, its counts under each attack.
+Rows = list[list[Counts]]
 
 
-class Counts(NamedTuple):
-    correct: int
-    clean_correct: int
-    errors: int
-    queries: int
-    words: int
-    clean_edits: int
-    perturbations: int
-    edits: int
-    found: int
-    """Perturbations that an edit touched."""
-    right_edits: int
-    """Edits that touched a perturbation."""
-    undone: int
-    """Perturbations whose exact original came back."""
-
-
-ByExample = Mapping[int, Counts]
-
-
-def count(trial: Trial) -> Counts:
-    found = right_edits = undone = 0
-    for original, attack_edits, edits in zip(trial.original, trial.attack_edits, trial.edits, strict=True):
-        damage, left = invert(attack_edits), compose(original, attack_edits, edits)
-        found += sum(any(map(spot.overlaps, edits)) for spot in damage)
-        right_edits += sum(any(map(edit.overlaps, damage)) for edit in edits)
-        undone += sum(not any(e.overlaps(spot) or e.start == spot.start for e in left) for spot in attack_edits)
-    return Counts(
-        correct=trial.prediction == trial.label,
-        clean_correct=trial.clean_prediction == trial.label,
-        errors=trial.error is not None,
-        queries=trial.queries,
-        words=sum(len(find_words(text)) for text in trial.original),
-        clean_edits=sum(map(len, trial.clean_edits)),
-        perturbations=sum(map(len, trial.attack_edits)),
-        edits=sum(map(len, trial.edits)),
-        found=found,
-        right_edits=right_edits,
-        undone=undone,
-    )
-
-
-def summarise(trials: Iterable[Trial]) -> dict[str, list[dict[str, Any]]]:
-    """`cells`, and `defenses`: each defence's figures over all the attacks of one threat model."""
+def summarise(
+    trials: Iterable[Trial], settings: Mapping[str, Any], seconds: Mapping[Cell, Mapping[str, float]]
+) -> dict[str, Any]:
     cells: defaultdict[Cell, dict[int, Counts]] = defaultdict(dict)
     for trial in trials:
         cells[trial.cell][trial.example] = count(trial)
-    rows = dict.fromkeys((cell.defense, cell.threat) for cell in cells)
+    defenses, comparisons = [], []
+    for threat in dict.fromkeys(cell.threat for cell in cells):
+        attacks, rows = _common_ground(cells, threat)
+        for name, own in rows.items():
+            base = rows.get("none") if name != "none" else None
+            defenses.append({"defense": name, "threat": threat, "attacks": attacks, **_overall(own, base)})
+        comparisons += [
+            {"defense": second, "against": first, "threat": threat, **_differences(rows[second], rows[first])}
+            for first, second in combinations(rows, 2)
+            if rows[first]
+        ]
     return {
-        "cells": [{**cell._asdict(), **_cell_figures(counts)} for cell, counts in cells.items()],
-        "defenses": [{"defense": name, "threat": threat, **_overall(cells, name, threat)} for name, threat in rows],
+        "complete": bool(cells) and all(len(rows) >= settings.get("examples", 0) for rows in cells.values()),
+        "cells": [{**cell._asdict(), **_cell_figures(rows), **_times(cell, seconds)} for cell, rows in cells.items()],
+        "defenses": defenses,
+        "comparisons": comparisons,
+        "warnings": find_warnings(cells, settings),
     }
 
 
 def _figure(name: str, rows: Any, statistic: Callable[[Totals], Totals]) -> dict[str, Any]:
     value, interval = bootstrap(rows, statistic)
     return {name: value, f"{name}_interval": interval}
-
-
-def _proportion(name: str, successes: int, n: int) -> dict[str, Any]:
-    return {name: successes / n, f"{name}_interval": wilson(successes, n)}
 
 
 def _ratio(totals: Totals) -> Totals:
@@ -92,47 +65,86 @@ def _detection(counts: Counts) -> tuple[int, ...]:
 def _cell_figures(by_example: ByExample) -> dict[str, Any]:
     rows = [by_example[example] for example in sorted(by_example)]
     n = len(rows)
+    # An example that was wrong to begin with is not the attack's doing.
+    fooled = [row.clean_correct and not row.correct and not row.errors for row in rows]
+    pairs = list(zip(fooled, rows, strict=True))
     return {
         "n": n,
         "errors": sum(row.errors for row in rows),
-        **_proportion("clean_accuracy", sum(row.clean_correct for row in rows), n),
-        **_proportion("accuracy", sum(row.correct for row in rows), n),
+        **proportion("clean_accuracy", sum(row.clean_correct for row in rows), n),
+        **proportion("accuracy", sum(row.correct for row in rows), n),
         **_figure("precision", [(row.right_edits, row.edits) for row in rows], _ratio),
         **_figure("recall", [(row.found, row.perturbations) for row in rows], _ratio),
         **_figure("f1", [_detection(row) for row in rows], _f1),
         **_figure("exactly_restored", [(row.undone, row.perturbations) for row in rows], _ratio),
         **_figure("queries", [(row.queries, 1) for row in rows], _ratio),
+        **_figure("success_rate", [(hit, row.clean_correct) for hit, row in pairs], _ratio),
+        **_figure("words_changed", [(hit * row.words_changed, hit) for hit, row in pairs], _ratio),
+        **_figure("share_changed", [(hit * row.words_changed, hit * row.words) for hit, row in pairs], _ratio),
+        **_figure(
+            "similarity",
+            [(hit * (row.similarity or 0), hit and row.similarity is not None) for hit, row in pairs],
+            _ratio,
+        ),
     }
 
 
-def _overall(cells: Mapping[Cell, ByExample], defense: str, threat: str) -> dict[str, Any]:
-    own = {cell: counts for cell, counts in cells.items() if (cell.defense, cell.threat) == (defense, threat)}
-    examples = sorted(set.intersection(*(set(counts) for counts in own.values())))
-    if not examples:
+def _times(cell: Cell, seconds: Mapping[Cell, Mapping[str, float]]) -> dict[str, float | None]:
+    """Seconds an example. An attack on the undefended model is timed once, in whichever cell ran it."""
+    sharing = [other for other in seconds if other.target == cell.target]
+    attacked = sum(seconds[other].get("attacked", 0) for other in sharing)
+    own = seconds.get(cell, {})
+    return {
+        "attack_seconds": sum(seconds[o].get("attack_seconds", 0) for o in sharing) / attacked if attacked else None,
+        "defense_seconds": own["defense_seconds"] / own["restored"] if own.get("restored") else None,
+    }
+
+
+def _common_ground(cells: Cells, threat: str) -> tuple[list[str], dict[str, Rows]]:
+    """The attacks that every defence faced, and each defence's counts on the examples that all those cells have."""
+    defenses = dict.fromkeys(cell.defense for cell in cells if cell.threat == threat)
+    attacks = [a for a in dict.fromkeys(c.attack for c in cells) if all(Cell(a, d, threat) in cells for d in defenses)]
+    grid = {defense: [cells[Cell(attack, defense, threat)] for attack in attacks] for defense in defenses}
+    examples = sorted(set.intersection(*(set(cell) for row in grid.values() for cell in row))) if attacks else []
+    return attacks, {defense: [[cell[e] for cell in row] for e in examples] for defense, row in grid.items()}
+
+
+def _right(rows: Rows) -> NDArray[np.int64]:
+    return np.array([[counts.correct for counts in row] for row in rows], dtype=np.int64)
+
+
+def _mean(name: str, values: Iterable[float]) -> dict[str, Any]:
+    return _figure(name, [(value, 1) for value in values], _ratio)
+
+
+def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
+    if not rows:
         return {"n": 0}
-    rows = [[counts[example] for counts in own.values()] for example in examples]
     figures = {
         "n": len(rows),
-        "attacks": [cell.attack for cell in own],
-        **_proportion("clean_accuracy", sum(row[0].clean_correct for row in rows), len(rows)),
-        **_figure("mean_accuracy", [(sum(c.correct for c in row), len(row)) for row in rows], _ratio),
-        **_proportion("worst_case_accuracy", sum(all(c.correct for c in row) for row in rows), len(rows)),
+        **proportion("clean_accuracy", sum(row[0].clean_correct for row in rows), len(rows)),
+        **_mean("mean_accuracy", _right(rows).mean(axis=1)),
+        **proportion("worst_case_accuracy", int(_right(rows).min(axis=1).sum()), len(rows)),
         **_figure(
             "mean_f1",
-            [[number for c in row for number in _detection(c)] for row in rows],
-            lambda totals: np.mean([_f1(part) for part in np.split(totals, len(own))], axis=0),
+            [[number for counts in row for number in _detection(counts)] for row in rows],
+            lambda totals: np.mean([_f1(part) for part in np.split(totals, len(rows[0]))], axis=0),
         ),
         **_figure("clean_edits_per_1000_words", [(1000 * row[0].clean_edits, row[0].words) for row in rows], _ratio),
     }
-    undefended = [cells.get(cell._replace(defense="none"), {}) for cell in own]
-    if defense != "none" and all(example in counts for counts in undefended for example in examples):
-        base = [[counts[example] for counts in undefended] for example in examples]
-        gains = [
-            sum(c.correct - b.correct for c, b in zip(*pair, strict=True)) for pair in zip(rows, base, strict=True)
-        ]
-        losses = [sum(b.clean_correct - b.correct for b in row) for row in base]
-        changes = [row[0].clean_correct - bare[0].clean_correct for row, bare in zip(rows, base, strict=True)]
-        figures |= _figure("gain", [(gain, len(own)) for gain in gains], _ratio)
-        figures |= _figure("clean_change", [(change, 1) for change in changes], _ratio)
+    if undefended:
+        gains = (_right(rows) - _right(undefended)).sum(axis=1)
+        losses = [sum(counts.clean_correct - counts.correct for counts in row) for row in undefended]
+        figures |= _differences(rows, undefended)
         figures |= _figure("share_recovered", list(zip(gains, losses, strict=True)), _ratio)
     return figures
+
+
+def _differences(rows: Rows, others: Rows) -> dict[str, Any]:
+    own, other = _right(rows), _right(others)
+    return {
+        "n": len(rows),
+        **_mean("gain", (own - other).mean(axis=1)),
+        **_mean("worst_case_gain", own.min(axis=1) - other.min(axis=1)),
+        **_mean("clean_change", (a[0].clean_correct - b[0].clean_correct for a, b in zip(rows, others, strict=True))),
+    }

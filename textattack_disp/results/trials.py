@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Edit
 
-THREATS = ("transfer", "adaptive")
+THREATS = {
+    "transfer": "the attacker queries the undefended model",
+    "adaptive": "the attacker queries the defended model",
+}
 _TEXTS = ("original", "perturbed", "restored")
 _EDITS = ("attack_edits", "edits", "clean_edits")
 
@@ -18,6 +21,14 @@ class Cell(NamedTuple):
     attack: str
     defense: str
     threat: str
+
+    @property
+    def target(self) -> tuple[str, str]:
+        """The attack, and the defence before the model that it queries. Cells that agree in this share its texts."""
+        return self.attack, self.defense if self.threat == "adaptive" else "none"
+
+    def __str__(self) -> str:
+        return f"{self.attack} against {self.defense} ({self.threat})"
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,7 @@ class Trial:
     original: Sequence[str]
     perturbed: Sequence[str]
     restored: Sequence[str]
-    clean_prediction: int
+    clean_prediction: int | None
     prediction: int | None
     queries: int
     attack_edits: Sequence[Sequence[Edit]]
@@ -41,18 +52,29 @@ class Trial:
     score: float
     clean_score: float
     error: str | None
+    similarity: float | None = None
+    ending: str | None = None
+    """How the attack ended on the model that it queried: succeeded, failed, or budget."""
 
     @property
     def cell(self) -> Cell:
         return Cell(self.attack, self.defense, self.threat)
 
+    @property
+    def outcome(self) -> str:
+        if self.error:
+            return "error"
+        if self.prediction == self.label:
+            return "held"
+        return "fooled" if self.clean_prediction == self.label else "already wrong"
+
     def to_line(self) -> str:
-        row = asdict(self)
+        row = dict(vars(self))
         for name in _TEXTS:
             row[name] = row[name][0] if len(row[name]) == 1 else row[name]
         for name in _EDITS:
             row[name] = [
-                {"field": field, **edit, "score": round(edit["score"], 4)}
+                {"field": field, **vars(edit), "score": round(edit.score, 4)}
                 for field, edits in enumerate(row[name])
                 for edit in edits
             ]
@@ -72,11 +94,16 @@ class Trial:
 
 
 def read_trials(path: Path) -> Iterator[Trial]:
+    for number, line in finished_lines(path):
+        try:
+            yield Trial.from_line(line)
+        except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
+            raise InputError(f"{path}, line {number} is damaged: {error}") from error
+
+
+def finished_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """A last line without its ending is still being written, or was cut off."""
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
-            if not line.strip():
-                continue
-            try:
-                yield Trial.from_line(line)
-            except (ValueError, KeyError, TypeError, IndexError) as error:
-                raise InputError(f"{path}, line {number} is damaged: {error}") from error
+            if line.strip() and line.endswith(b"\n"):
+                yield number, line

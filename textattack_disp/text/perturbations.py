@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Protocol
 
-from textattack_disp.text.edits import Edit
-from textattack_disp.text.words import Word, match_case
+from textattack_disp.text.edits import Edit, apply_edits
+from textattack_disp.text.words import Word, find_words, is_content_word, match_case
 
 # A changed word, or None where this kind of change does not apply.
 Perturbation = Callable[[str, Random], str | None]
@@ -64,6 +64,11 @@ def perturbation(kind: str, vocabulary: Callable[[], Vocabulary]) -> Perturbatio
         "random": substitute_from(lambda _: vocabulary().substitutes),
         "embed": substitute_from(lambda word: vocabulary().neighbours(word)),
     }[kind]
+
+
+def perturb_text(text: str, perturb: Perturbation, count: int, rng: Random) -> tuple[str, list[Edit]]:
+    edits = draw_edits([word for word in find_words(text) if is_content_word(word.text)], perturb, count, rng)
+    return apply_edits(text, edits), edits
 
 
 def draw_edits(words: Sequence[Word], perturb: Perturbation, count: int, rng: Random) -> list[Edit]:

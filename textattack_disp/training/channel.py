@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForMaskedLM
 
-from textattack_disp.defenses.artifact import Artifact, save_artifact
+from textattack_disp.defenses.artifact import Artifact
 from textattack_disp.defenses.channel.defense import COUNTS_FILE
 from textattack_disp.defenses.channel.examiner import Examiner
 from textattack_disp.defenses.channel.lexicon import Lexicon
@@ -108,7 +108,7 @@ def train_channel(
         held_out = {"texts": len(cases), "text_auroc": auroc, "clean_edits_per_1000_words": rates}
         write_json(out / COUNTS_FILE, dict(counts))
         manifest |= {"threshold": threshold, "held_out": held_out}
-        save_artifact(out, manifest, weights | prefixed("ranker", ranker.state_dict()), [COUNTS_FILE])
+        Artifact.save(out, manifest, weights | prefixed("ranker", ranker.state_dict()), [COUNTS_FILE])
     return {"threshold": threshold, **held_out}
 
 

@@ -16,7 +16,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.text.words import find_words
 
 MIN_TEXTS = 20
-_HELD_OUT_SHARE = 0.1
+HELD_OUT_SHARE = 0.1
 _PHRASE_WORDS = 60
 _MAX_PASSAGE_WORDS = 100
 _SENTENCE_BREAK = regex.compile(r"(?<=[.!?])\s+(?=\p{Lu})|(?<=<br />)(?!<)|\n+")
@@ -64,7 +64,7 @@ def _read(path: Path, weight: float) -> Corpus:
     if len(texts) < MIN_TEXTS:
         raise InputError(f"{path} has {len(texts)} different texts; training needs at least {MIN_TEXTS}")
     texts.sort(key=lambda text: (zlib.crc32(text.encode(errors="surrogatepass")), text))
-    held_out = round(_HELD_OUT_SHARE * len(texts))
+    held_out = round(HELD_OUT_SHARE * len(texts))
     return Corpus("/".join(path.parts[-2:]), weight, texts[held_out:], texts[:held_out])
 
 

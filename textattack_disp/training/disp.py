@@ -12,15 +12,15 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from textattack_disp.defenses.artifact import save_artifact
+from textattack_disp.defenses.artifact import Artifact
 from textattack_disp.defenses.disp import VECTORS_FILE, LinearProbe, estimator_window, flag_scores
 from textattack_disp.models.adapters import prefixed
 from textattack_disp.models.encoder import Window
 from textattack_disp.models.hub import Source, pinned
 from textattack_disp.progress import Progress, no_progress
-from textattack_disp.text.edits import apply_edits, invert
-from textattack_disp.text.perturbations import KINDS, Perturbation, draw_edits, perturbation
-from textattack_disp.text.words import find_words, is_content_word
+from textattack_disp.text.edits import invert
+from textattack_disp.text.perturbations import KINDS, Perturbation, perturb_text, perturbation
+from textattack_disp.text.words import find_words
 from textattack_disp.training.corpus import Corpus, draw_corpus, draw_passage
 from textattack_disp.training.loop import Job, fit, training_job
 from textattack_disp.training.tuning import export_adapter, tunable_encoder
@@ -87,15 +87,14 @@ def train_disp(
         held_out = {"passages": count, "detection_f1": f1, "estimator_rmse": rmse}
         weights = prefixed("discriminator", discriminator) | prefixed("estimator", estimator)
         manifest |= {"threshold": threshold, "held_out": held_out}
-        save_artifact(out, manifest, weights, [VECTORS_FILE] if vectors_file else [])
+        Artifact.save(out, manifest, weights, [VECTORS_FILE] if vectors_file else [])
     return {"threshold": threshold, **held_out}
 
 
 def _perturb(text: str, count: int, perturbations: Sequence[Perturbation], rng: Random) -> tuple[str, set[int]]:
     """The perturbed text, and where its perturbed words start."""
-    targets = [word for word in find_words(text) if is_content_word(word.text)]
-    edits = draw_edits(targets, lambda word, rng: rng.choice(perturbations)(word, rng), count, rng)
-    return apply_edits(text, edits), {edit.start for edit in invert(edits)}
+    perturbed, edits = perturb_text(text, lambda word, rng: rng.choice(perturbations)(word, rng), count, rng)
+    return perturbed, {edit.start for edit in invert(edits)}
 
 
 def _fit_discriminator(

@@ -76,9 +76,17 @@ def fit(
     steps: int,
     learning_rate: float,
     warm_up_share: float = 0.04,
+    batch_tokens: int = BATCH_TOKENS,
+    slower: tuple[nn.Module, float] | None = None,
 ) -> None:
+    """`slower` is a part of the model, and the share of the learning rate at which it learns."""
     parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
-    optimizer = torch.optim.AdamW(parameters.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    slow, slow_share = (set(slower[0].parameters()), slower[1]) if slower else (set(), 1.0)
+    groups = [
+        {"params": [p for p in parameters.values() if p not in slow], "share": 1.0},
+        {"params": [p for p in parameters.values() if p in slow], "share": slow_share},
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     path = job.checkpoint(f"{stage}.safetensors")
     done = _resume(path, parameters, optimizer) if path.exists() else 0
     saved_at, mean_loss = time.monotonic(), None
@@ -86,9 +94,12 @@ def fit(
     for step in range(done, steps):
         pool_number, position = divmod(step, _BATCHES_PER_POOL)
         if position == 0 or not pool:
-            pool = _draw_pool(draw, Random(f"{job.seed}/{stage}/{pool_number}"))
+            pool = _draw_pool(draw, Random(f"{job.seed}/{stage}/{pool_number}"), batch_tokens)
         warm_up = (step + 1) / max(1, warm_up_share * steps)
-        optimizer.param_groups[0]["lr"] = learning_rate * min(1, warm_up, 1.5 * (1 - step / steps))
+        for group in optimizer.param_groups:
+            group["lr"] = group["share"] * learning_rate * min(1, warm_up, 1.5 * (1 - step / steps))
+        # For dropout.
+        torch.manual_seed(Random(f"{job.seed}/{stage}/step {step}").getrandbits(32))
         with mixed_precision():
             loss = loss_of(pool[position % len(pool)])
         loss.backward()
@@ -102,11 +113,11 @@ def fit(
         job.progress(stage, step + 1, steps, f"loss {mean_loss:.3f}")
 
 
-def _draw_pool(draw: Callable[[Random], list[Sample]], rng: Random) -> list[list[Sample]]:
+def _draw_pool(draw: Callable[[Random], list[Sample]], rng: Random, batch_tokens: int) -> list[list[Sample]]:
     """Several batches at once, so that each can hold samples of similar length."""
     samples: list[Sample] = []
     tokens = 0
-    while tokens < BATCH_TOKENS * _BATCHES_PER_POOL:
+    while tokens < batch_tokens * _BATCHES_PER_POOL:
         drawn = draw(rng)
         samples += drawn
         tokens += max(1, sum(len(sample.window.ids) for sample in drawn))

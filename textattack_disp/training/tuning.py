@@ -10,19 +10,14 @@ from torch import Tensor, nn
 
 from textattack_disp.models.encoder import Encoder
 from textattack_disp.models.hub import Source, load_pretrained
+from textattack_disp.models.precision import has_fast_bfloat16
 from textattack_disp.models.runtime import best_device
 
 _PEFT_NAMES = {"down": "lora_A.default.weight", "up": "lora_B.default.weight"}
 
 
-def _has_fast_bfloat16() -> bool:
-    if best_device().type == "cuda":
-        return bool(torch.cuda.is_bf16_supported())
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 def mixed_precision() -> torch.autocast:
-    return torch.autocast(best_device().type, torch.bfloat16, enabled=_has_fast_bfloat16())
+    return torch.autocast(best_device().type, torch.bfloat16, enabled=has_fast_bfloat16())
 
 
 def tunable_encoder(auto_class: Any, source: Source, rank: int, frozen_share: float = 0.0) -> Encoder:
@@ -32,7 +27,7 @@ def tunable_encoder(auto_class: Any, source: Source, rank: int, frozen_share: fl
         warnings.simplefilter("ignore", FutureWarning)
         from peft import LoraConfig, inject_adapter_in_model
 
-    dtype = torch.bfloat16 if _has_fast_bfloat16() else torch.float32
+    dtype = torch.bfloat16 if has_fast_bfloat16() else torch.float32
     # On short texts the fused attention's backward pass is the slower one on a CPU.
     model, tokenizer = load_pretrained(auto_class, source, may_lack="pooler", dtype=dtype, attn_implementation="eager")
     lowest = int(frozen_share * model.config.num_hidden_layers)

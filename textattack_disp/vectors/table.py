@@ -18,6 +18,8 @@ from textattack_disp.files import replacing
 Floats = NDArray[np.float32]
 
 NEIGHBOURS = 10
+# fastText's largest file has 2 million vectors of 300 numbers, in 4.5 GB.
+MAX_VECTORS, MAX_NUMBERS, MAX_FILE_BYTES = 5_000_000, 1_000_000_000, 10_000_000_000
 
 
 class WordVectors:
@@ -73,6 +75,8 @@ def largest(values: Floats, count: int) -> list[int]:
 
 def read_word2vec(path: Path) -> WordVectors:
     """Read word2vec/fastText/GloVe text. Entries that are not words are dropped; a word's first casing wins."""
+    if path.is_file() and (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise InputError(f"{path} has {size:,} bytes; the limit for word vectors is {MAX_FILE_BYTES:,}")
     vectors: dict[str, Floats] = {}
     promised, width, entries = None, 0, 0
     for number, line in read_lines(path):
@@ -80,11 +84,12 @@ def read_word2vec(path: Path) -> WordVectors:
         fields = [field for field in line.replace("\t", " ").split(" ") if field]
         if not fields:
             continue
-        if not width and len(fields) == 2 and all(field.isdecimal() for field in fields):
+        if not width and len(fields) == 2 and all(field.isdecimal() and len(field) < 19 for field in fields):
             promised, width = int(fields[0]), int(fields[1])
+            _check_size(path, promised, width)
             continue
         width = width or len(fields) - 1
-        entries += 1
+        _check_size(path, entries := entries + 1, width)
         word, vector = _entry(f"{path}, line {number}", fields, width)
         if word.isalpha():
             vectors.setdefault(word.lower(), vector)
@@ -93,6 +98,11 @@ def read_word2vec(path: Path) -> WordVectors:
     if len(vectors) < 2:
         raise InputError(f"{path} holds fewer than two word vectors")
     return WordVectors.normalised(list(vectors), np.stack(list(vectors.values())))
+
+
+def _check_size(path: Path, count: int, width: int) -> None:
+    if count > MAX_VECTORS or count * width > MAX_NUMBERS:
+        raise InputError(f"{path} is over the limit of {MAX_VECTORS:,} word vectors or {MAX_NUMBERS:,} numbers")
 
 
 def _entry(place: str, fields: list[str], width: int) -> tuple[str, Floats]:

@@ -21,7 +21,7 @@ class DefendedModelWrapper(ModelWrapper):
     `scores` says what it returns, where that cannot be told from the numbers.
     """
 
-    def __init__(self, victim: Any, defense: Defense, *, scores: ScoreKind | None = None) -> None:
+    def __init__(self, victim: Any, defense: Defense, *, scores: str | None = None) -> None:
         if not callable(getattr(defense, "restore", None)):
             raise InputError(f"the defence must come from load_defense(), and not be a {type(defense).__name__}")
         self.victim, self.defense = without_padding(victim), defense
@@ -35,18 +35,23 @@ class DefendedModelWrapper(ModelWrapper):
 
     def restore_and_score(self, texts: Sequence[Input]) -> tuple[list[list[Restoration]], Tensor]:
         """Each input's restored fields (two for a pair, restored apart), and the victim's scores for them."""
+        restorations = self.restore_fields(texts)
+        return restorations, self.score_restored(restorations)
+
+    def restore_fields(self, texts: Sequence[Input]) -> list[list[Restoration]]:
         if isinstance(texts, str):
             raise TypeError("the model takes a list of texts, not one string")
         inputs = [fields_of(text) for text in texts]
-        if not inputs:
-            return [], torch.empty(0, len(getattr(self.victim, "class_names", ())))
         flat = iter(self.defense.restore([field for fields in inputs for field in fields]))
-        restorations = [[next(flat) for _ in fields] for fields in inputs]
+        return [[next(flat) for _ in fields] for fields in inputs]
+
+    def score_restored(self, restorations: Sequence[Sequence[Restoration]]) -> Tensor:
+        if not restorations:
+            return torch.empty(0, len(getattr(self.victim, "class_names", ())))
         restored = [as_input([field.text for field in fields]) for fields in restorations]
         # Many attacked copies of a text are restored to the same one.
         rows = {text: row for row, text in enumerate(dict.fromkeys(restored))}
-        scores = self._read(self._predict(list(rows)), len(rows))
-        return restorations, scores[[rows[text] for text in restored]]
+        return self._read(self._predict(list(rows)), len(rows))[[rows[text] for text in restored]]
 
 
 def _scoring_method(victim: Any) -> tuple[Callable[[list[Input]], Any], ScoreKind | None]:

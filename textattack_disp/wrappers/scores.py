@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textattack_disp.errors import InputError
+from textattack_disp.errors import InputError, UnreadableScoresError
 
 ScoreKind = Literal["probabilities", "logits"]
 
@@ -17,7 +17,7 @@ _ROUNDING = 0.0051
 class ScoreReader:
     """Reads one victim's outputs. One row that is no distribution shows that all its rows are logits."""
 
-    def __init__(self, kind: ScoreKind | None = None) -> None:
+    def __init__(self, kind: str | None = None) -> None:
         if kind not in (None, "probabilities", "logits"):
             raise InputError(f"scores must be 'probabilities' or 'logits', not {kind!r}")
         self._kind = kind
@@ -28,14 +28,15 @@ class ScoreReader:
         if self._kind != "logits":
             if scores.shape[1] == 1:
                 if not in_range:
-                    raise InputError(
-                        "the victim's one column is not a probability; if it is a logit, pass scores='logits'"
+                    raise UnreadableScoresError(
+                        "the victim's one column is not a probability; if it is a logit, pass scores='logits' or "
+                        "--scores logits, and if it is a class, return a score for each class"
                     )
                 scores = torch.cat([1 - scores, scores], dim=1)
             if in_range and ((scores.sum(dim=1) - 1).abs() <= _ROUNDING * scores.shape[1]).all():
                 return scores.clamp(min=1e-30).log().log_softmax(dim=1).float()
             if self._kind == "probabilities":
-                raise InputError("the victim's probabilities must lie between 0 and 1 and add up to 1")
+                raise UnreadableScoresError("the victim's probabilities must lie between 0 and 1 and add up to 1")
             self._kind = "logits"
         if scores.shape[1] == 1:
             scores = torch.cat([torch.zeros_like(scores), scores], dim=1)

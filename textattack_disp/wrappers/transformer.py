@@ -1,6 +1,6 @@
 """A Hugging Face classifier, without the stock wrapper's padding of every text to 512 tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from threading import Lock
@@ -13,11 +13,15 @@ from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
 from textattack_disp.models.hub import Source, load_pretrained
-from textattack_disp.models.runtime import batches_by_length, best_device, classifier_view, tokenizable
+from textattack_disp.models.lstm import register_lstm
+from textattack_disp.models.runtime import batches_by_length, best_device, classifier_view, token_limit, tokenizable
 from textattack_disp.wrappers.scores import ScoreReader
 
 # A text, or a sentence pair.
 Input = str | Sequence[str]
+
+# What the tokenizer gives for one input, column by column.
+_Encoded = tuple[tuple[int, ...], ...]
 
 _RECENT_TEXTS = 4_096
 
@@ -35,12 +39,14 @@ class _Twin(NamedTuple):
 
     weights: list[tuple[int, int]]
     model: Any
-    recent: LRUCache[tuple[tuple[int, ...], ...], Tensor]
+    recent: LRUCache[_Encoded, Tensor]
     lock: AbstractContextManager[Any]
 
 
 class TransformerWrapper(ModelWrapper):
     """Returns float32 log-probabilities, a row a text. A text past the model's window is cut, as in training."""
+
+    precision = "fp32"
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model, tokenizer
@@ -48,6 +54,7 @@ class TransformerWrapper(ModelWrapper):
 
     @classmethod
     def from_pretrained(cls, name_or_folder: str | Path) -> "TransformerWrapper":
+        register_lstm()
         model, tokenizer = load_pretrained(AutoModelForSequenceClassification, Source(str(name_or_folder)))
         return cls(model.to(best_device()), tokenizer)
 
@@ -62,33 +69,35 @@ class TransformerWrapper(ModelWrapper):
         twin = self._current_twin()
         if not len(text_input_list):
             return torch.empty(0, len(self.class_names))
-        encoded = self._encode([as_input([tokenizable(field) for field in fields_of(t)]) for t in text_input_list])
-        keys = [tuple(map(tuple, row)) for row in zip(*encoded.values(), strict=True)]
         with twin.lock:
+            # A fast tokenizer keeps its truncation as state, so two threads cannot share it.
+            encoded = self._encode([as_input([tokenizable(field) for field in fields_of(t)]) for t in text_input_list])
+            keys = [tuple(map(tuple, row)) for row in zip(*encoded.values(), strict=True)]
             scores = {key: twin.recent[key] for key in keys if key in twin.recent}
-        rows = list({key: row for row, key in enumerate(keys) if key not in scores}.values())
-        can_pad, read = self.tokenizer.pad_token_id is not None, ScoreReader("logits")
-        lengths = [len(encoded["input_ids"][row]) for row in rows]
-        for batch in batches_by_length(lengths, twin.model.device) if can_pad else ([i] for i in range(len(rows))):
-            chosen = {name: [values[rows[i]] for i in batch] for name, values in encoded.items()}
-            padded = self.tokenizer.pad(chosen, padding=can_pad, return_tensors="pt").to(twin.model.device)
-            with torch.no_grad():
-                scored = read(twin.model(**padded).logits, len(batch))
-            scores.update(zip((keys[rows[i]] for i in batch), scored, strict=True))
+        new = [key for key in dict.fromkeys(keys) if key not in scores]
+        scores.update(self._score(twin.model, list(encoded), new))
         with twin.lock:
             twin.recent.update(scores)
         return torch.stack([scores[key] for key in keys])
+
+    @torch.no_grad()
+    def _score(self, model: Any, columns: Sequence[str], rows: Sequence[_Encoded]) -> Iterator[tuple[_Encoded, Tensor]]:
+        can_pad, read = self.tokenizer.pad_token_id is not None, ScoreReader("logits")
+        lengths = [len(row[0]) for row in rows]
+        for batch in batches_by_length(lengths, model) if can_pad else ([index] for index in range(len(rows))):
+            chosen = [rows[index] for index in batch]
+            inputs = {name: [list(row[column]) for row in chosen] for column, name in enumerate(columns)}
+            padded = {name: torch.tensor(ids) for name, ids in self.tokenizer.pad(inputs, padding=can_pad).items()}
+            logits = model(**{name: ids.to(model.device) for name, ids in padded.items()}).logits
+            yield from zip(chosen, read(logits, len(chosen)), strict=True)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_twin": None}
 
     def _encode(self, texts: Sequence[Input]) -> Any:
-        limit = self.tokenizer.model_max_length
-        positions = getattr(self.model.config, "max_position_embeddings", 512)
         # Padding apart from encoding is what lets us sort by length; the tokenizer need not advise against it.
         self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True
-        # RoBERTa keeps two of its positions for itself.
-        return self.tokenizer(list(texts), truncation=True, max_length=limit if limit <= positions else positions - 2)
+        return self.tokenizer(list(texts), truncation=True, max_length=token_limit(self.model, self.tokenizer))
 
     def _tokenize(self, inputs: Sequence[Input]) -> list[list[str]]:
         return [self.tokenizer.convert_ids_to_tokens(ids) for ids in self._encode(inputs)["input_ids"]]
@@ -97,7 +106,7 @@ class TransformerWrapper(ModelWrapper):
         # Adversarial training changes the weights between attacks.
         weights = [(parameter.data_ptr(), parameter._version) for parameter in self.model.parameters()]
         if self._twin is None or weights != self._twin.weights:
-            self._twin = _Twin(weights, classifier_view(self.model), LRUCache(_RECENT_TEXTS), Lock())
+            self._twin = _Twin(weights, classifier_view(self.model, self.precision), LRUCache(_RECENT_TEXTS), Lock())
         return self._twin
 
 

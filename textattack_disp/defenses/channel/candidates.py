@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -45,7 +45,8 @@ class Proposer:
     def __init__(self, lexicon: Lexicon, pairs: PairCounts, vectors: WordVectors, encoder: Encoder) -> None:
         self.lexicon, self.vectors, self._pairs, self._encoder = lexicon, vectors, pairs, encoder
         # The language model scores a word's first piece; words that share one divide it by their frequency.
-        self._first_piece = {word: encoder.first_piece(word) for word in sorted(lexicon.originals)}
+        words = sorted(lexicon.originals)
+        self._first_piece = dict(zip(words, encoder.first_pieces(words), strict=True))
         self._piece_mass: defaultdict[int, float] = defaultdict(float)
         for word, piece in self._first_piece.items():
             self._piece_mass[piece] += self._frequency(word)
@@ -129,13 +130,13 @@ class Proposer:
                     *(float(candidate.route == route) for route in ROUTES),
                 )
             )
-        company = self._company(reading, candidates)
+        text, spans = reading.plain_text, reading.plain_spans
+        places = {(candidate.first, candidate.last) for candidate in candidates}
+        around = {(first, last): tokens_around(text, spans[first][0], spans[last][1]) for first, last in places}
+        company = self._company(candidates, around)
         gap = [
             *company[0].tolist(),
-            *(
-                self.lexicon.log_count(token) / 2
-                for token in tokens_around(reading.plain_text, *reading.plain_spans[index])
-            ),
+            *(self.lexicon.log_count(token) / 2 for token in around[index, index]),
             float(log_probs[0]) / 10,
             float(fits.max()) / 5,
             float(np.exp(fits).sum()),
@@ -144,13 +145,8 @@ class Proposer:
         ]
         return candidates, np.hstack([np.array(features, dtype=np.float32), company]), gap
 
-    def _company(self, reading: Reading, candidates: Sequence[Candidate]) -> Floats:
+    def _company(self, candidates: Sequence[Candidate], around: Mapping[tuple[int, int], tuple[str, str]]) -> Floats:
         """How often each candidate was seen with the tokens on its left and right, outright and for its frequency."""
-        spans, text = reading.plain_spans, reading.plain_text
-        around = {
-            place: tokens_around(text, spans[place[0]][0], spans[place[1]][1])
-            for place in {(c.first, c.last) for c in candidates}
-        }
         pairs = []
         for candidate in candidates:
             left, right = around[candidate.first, candidate.last]
@@ -164,7 +160,7 @@ class Proposer:
         return float(3 + 10 ** self.lexicon.zipf(word) + 100 * self.lexicon.counts.get(word, 0))
 
     def _pieces_and_shares(self, words: Sequence[str]) -> tuple[np.ndarray, Floats]:
-        pieces = [self._first_piece.get(word) or self._encoder.first_piece(word) for word in words]
+        pieces = [self._first_piece.get(word) or self._encoder.first_pieces([word])[0] for word in words]
         shares = []
         for word, piece in zip(words, pieces, strict=True):
             head, *rest = word.split() or [word]

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from textattack_disp.defenses.artifact import Artifact
-from textattack_disp.defenses.base import Defense
+from textattack_disp.defenses.artifact import Artifact, TrainedDefense
 from textattack_disp.defenses.channel.examiner import Examiner
 from textattack_disp.defenses.channel.lexicon import Lexicon
 from textattack_disp.defenses.channel.ranker import Ranker
@@ -15,19 +14,18 @@ COUNTS_FILE = "counts.json"
 
 
 @dataclass(frozen=True, eq=False)
-class Channel(Defense):
+class Channel(TrainedDefense):
     examiner: Examiner
     ranker: Ranker
-    threshold: float
-    protect: frozenset[str] = frozenset()
 
     @classmethod
-    def from_artifact(cls, artifact: Artifact) -> "Channel":
+    def from_artifact(cls, artifact: Artifact, precision: str) -> "Channel":
         with artifact.reading():
             weights, ranker = artifact.weights(), Ranker()
             ranker.load_state_dict(section("ranker", weights))
             lexicon = Lexicon(read_json_object(artifact.folder / COUNTS_FILE))
-            return cls(Examiner(artifact.encoder, weights, lexicon), ranker, artifact.manifest["threshold"])
+            examiner = Examiner(artifact.encoder, weights, lexicon, precision)
+        return cls(examiner, ranker, **cls.origin(artifact, precision))
 
     def _restore(self, texts: list[str]) -> list[Restoration]:
         restorations = []

@@ -51,12 +51,14 @@ class Examination:
 
 
 class Examiner:
-    def __init__(self, source: Source, weights: Mapping[str, Tensor], lexicon: Lexicon) -> None:
+    def __init__(
+        self, source: Source, weights: Mapping[str, Tensor], lexicon: Lexicon, precision: str = "fp32"
+    ) -> None:
         from transformers import AutoModelForMaskedLM
 
         model, tokenizer = load_pretrained(AutoModelForMaskedLM, source)
         merge_adapter(model, section("adapter", weights))
-        self._network = Network(Encoder(for_inference(model), tokenizer))
+        self._network = Network(Encoder(for_inference(model, precision), tokenizer))
         self._network.heads.load_state_dict(section("heads", weights))
         self.lexicon = lexicon
         self.proposer = Proposer(

@@ -1,0 +1,46 @@
+"""Each warning is raised by a planted fault, and by nothing sound."""
+
+from dataclasses import replace
+
+import pytest
+
+from textattack_disp.bench.run import run_bench
+
+
+@pytest.fixture
+def checks(settings, mine, tmp_path):
+    def run(model="logits", defense="unchanged", **changes):
+        options = {"attacks": ["disp-swap"], "limit": 30, "threats": ["transfer", "adaptive"]} | changes
+        chosen = replace(settings, model=mine(model), defenses=["none", "sc", mine(defense)], **options)
+        return {warning["check"] for warning in run_bench(chosen, tmp_path / "run")["warnings"]}
+
+    return run
+
+
+def test_a_sound_model_and_sound_defences_raise_none(checks):
+    assert checks(attacks=["disp-swap", "deepwordbug"], query_budget=1000) == set()
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [
+        ({"model": "saturated"}, "stalled-scores"),
+        ({"model": "flattened"}, "stalled-scores"),
+        ({"model": "noisy"}, "unstable-outputs"),
+        ({"defense": "shuffling"}, "unstable-outputs"),
+        ({"query_budget": 3}, "budget"),
+        ({"defense": "blanking"}, "clean-loss"),
+        ({"model": "backwards"}, "labels"),
+        ({"model": "picky"}, "errors"),
+    ],
+)
+def test_a_planted_fault_is_named(checks, fault, check):
+    assert check in checks(**fault)
+
+
+def test_a_defence_that_only_misleads_the_search_is_named(checks, tmp_path):
+    # It answers each of the search's probes with the same text, and lets real damage through.
+    with (tmp_path / "mine.py").open("a") as file:
+        file.write("masking = lambda texts: ['good' if '[UNK]' in text else text for text in texts]\n")
+    options = {"attacks": ["deepwordbug"], "query_budget": 24, "limit": 60}
+    assert "weak-adaptive" in checks(defense="masking", **options)

@@ -1,0 +1,51 @@
+"""From the data's labels to the model's classes."""
+
+from collections.abc import Mapping, Sequence
+
+from textattack_disp.data.examples import Example, parse_label
+from textattack_disp.errors import InputError
+
+Label = int | str
+
+
+def class_numbers(
+    examples: Sequence[Example], class_names: Sequence[str], label_map: Mapping[str, str] | None = None
+) -> dict[Label, int]:
+    """The model's class for each label. The user's map wins, then the model's names, then plain class numbers."""
+    first = {example.label: example for example in reversed(examples)}
+    keys = [_key(name or "?") for name in class_names]
+    by_name = {key: number for number, key in enumerate(keys) if keys.count(key) == 1}
+    known = ", ".join(f"{number} ({name})" for number, name in enumerate(class_names))
+
+    def match(labels: Sequence[Label]) -> list[int | None]:
+        numbers = [label for label in labels if isinstance(label, int)]
+        # A model whose classes are named 1 to 5 is not to have its label 1 read as the second class.
+        if all(number in by_name for number in numbers):
+            return [by_name.get(_key(label)) for label in labels]
+        return [by_name.get(_key(x)) if isinstance(x, str) else x if 0 <= x < len(keys) else None for x in labels]
+
+    if label_map:
+        targets = match([parse_label(target) for target in label_map.values()])
+        if None in targets:
+            raise InputError(f"--label-map names {[*label_map.values()][targets.index(None)]!r}; the model has {known}")
+        mapped = dict(zip(map(_key, label_map), targets, strict=True))
+        # A name that the map leaves out may still be the model's own. A number may not: it would be a guess.
+        mapped = {key: number for key, number in by_name.items() if isinstance(key, str)} | mapped
+        found = [mapped.get(_key(label), mapped.get(_key(e.label_name or label))) for label, e in first.items()]
+    elif all(example.label_name and _key(example.label_name) in by_name for example in first.values()):
+        found = [by_name[_key(example.label_name or label)] for label, example in first.items()]
+    else:
+        found = match(list(first))
+    if lacking := [example for example, number in zip(first.values(), found, strict=True) if number is None]:
+        example = min(lacking, key=lambda example: example.index)
+        raise InputError(
+            f"example {example.index} has the label {repr(example.label)[:40]}, "
+            f"which {'--label-map' if label_map else 'the model'} lacks; the model has {known}. "
+            "Match them with --label-map, as in bad=0,good=1"
+        )
+    return {label: number for label, number in zip(first, found, strict=True) if number is not None}
+
+
+def _key(label: Label) -> Label:
+    parsed = parse_label(label)
+    return parsed.casefold() if isinstance(parsed, str) else parsed

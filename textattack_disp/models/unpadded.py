@@ -1,0 +1,106 @@
+"""A BERT-like encoder for a CPU that spends nothing on padding, or on last states that no one reads."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from textattack_disp.models.precision import fast_linear
+
+# Where a family keeps its layers, and in each: query, key, value, their mix, a norm, the two dense layers, a norm.
+_BERT = (
+    "encoder.layer",
+    "attention.self.query attention.self.key attention.self.value attention.output.dense attention.output.LayerNorm "
+    "intermediate.dense output.dense output.LayerNorm",
+)
+_DISTILBERT = (
+    "transformer.layer",
+    "attention.q_lin attention.k_lin attention.v_lin attention.out_lin sa_layer_norm "
+    "ffn.lin1 ffn.lin2 output_layer_norm",
+)
+_LAYOUTS = {"BertModel": _BERT, "RobertaModel": _BERT, "XLMRobertaModel": _BERT, "DistilBertModel": _DISTILBERT}
+
+
+def can_unpad(base: Any) -> bool:
+    """Only the library's own encoders, as they come: anything that a user has changed must run as it is."""
+    if type(base).__name__ not in _LAYOUTS or not type(base).__module__.startswith("transformers."):
+        return False
+    config = base.config
+    return (
+        getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not (config.is_decoder or config.pruned_heads)
+        and all(parameter.is_cpu and parameter.dtype == torch.float32 for parameter in base.parameters())
+        and not any(part._forward_hooks or part._forward_pre_hooks for part in base.modules())
+        and all(type(part).__module__.startswith(("torch.nn.", "transformers.")) for part in base.modules())
+    )
+
+
+class UnpaddedEncoder(nn.Module):
+    """Stands in for a Hugging Face base model. The states of tokens that are not wanted come back as zeros."""
+
+    device = torch.device("cpu")
+
+    def __init__(self, base: Any, precision: str, *, first_token_only: bool = False) -> None:
+        super().__init__()
+        from transformers.activations import get_activation
+
+        config, (layers, paths) = base.config, _LAYOUTS[type(base).__name__]
+        self.config, self.embeddings, self.pooler = config, base.embeddings, getattr(base, "pooler", None)
+        activation = get_activation(getattr(config, "activation", None) or config.hidden_act)
+        self.layers = nn.ModuleList(
+            _Layer(list(map(layer.get_submodule, paths.split())), config.num_attention_heads, activation, precision)
+            for layer in base.get_submodule(layers)
+        )
+        self._first_token_only = first_token_only
+
+    @property
+    def base_model(self) -> "UnpaddedEncoder":
+        return self
+
+    @torch.no_grad()
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        wanted: Tensor | None = None,
+        **_: Any,
+    ) -> Any:
+        from transformers.modeling_outputs import BaseModelOutputWithPooling
+
+        real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
+        if wanted is None:
+            wanted = real & (torch.arange(real.shape[1]) == 0) if self._first_token_only else real
+        types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
+        padded = self.embeddings(input_ids=input_ids, **types)
+        runs = [(len(list(texts)), length) for length, texts in groupby(real.sum(dim=1).tolist()) if length]
+        states = padded[real]
+        for layer in self.layers:
+            states = layer(states, runs, wanted[real] if layer is self.layers[-1] else slice(None))
+        padded.zero_()[wanted & real] = states
+        return BaseModelOutputWithPooling(padded, self.pooler(padded) if self.pooler else None)
+
+
+class _Layer(nn.Module):
+    def __init__(self, parts: Sequence[Any], heads: int, activation: nn.Module, precision: str) -> None:
+        super().__init__()
+        *projections, mix, self.first_norm, widen, narrow, self.second_norm = parts
+        self.project = fast_linear(
+            torch.cat([part.weight for part in projections]), torch.cat([part.bias for part in projections]), precision
+        )
+        self.mix, self.widen, self.narrow = (fast_linear(p.weight, p.bias, precision) for p in (mix, widen, narrow))
+        self.activation, self._heads = activation, heads
+
+    def forward(self, states: Tensor, runs: Sequence[tuple[int, int]], kept: Tensor | slice) -> Tensor:
+        """`states` has a row a token. Each of `runs` is a number of texts in a row, and their one length."""
+        attended = []
+        blocks = self.project(states).split([texts * length for texts, length in runs])
+        for block, (texts, length) in zip(blocks, runs, strict=True):
+            query, key, value = block.view(texts, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+            heads = nn.functional.scaled_dot_product_attention(query, key, value)
+            attended.append(heads.transpose(1, 2).reshape(texts * length, -1))
+        states = self.first_norm(self.mix(torch.cat(attended)[kept]).add_(states[kept]))
+        outputs: Tensor = self.second_norm(self.narrow(self.activation(self.widen(states))).add_(states))
+        return outputs

@@ -1,0 +1,121 @@
+"""A summary as tables of plain text, for the terminal, the page and the exports alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textattack_disp.results.trials import THREATS
+from textattack_disp.text.printable import printable
+
+Figures = Mapping[str, Any]
+
+_OVERALL = {"mean": "mean_accuracy", "worst case": "worst_case_accuracy", "share recovered": "share_recovered"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    names: int = 1
+    """How many leading columns hold names rather than figures."""
+
+
+def figure(figures: Figures, name: str, scale: float = 100, digits: int = 1) -> str:
+    if figures.get(name) is None:
+        return ""
+    value, low, high = (
+        f"{scale * number + 0.0:.{digits}f}" for number in (figures[name], *figures[f"{name}_interval"])
+    )
+    return f"{value} ({low}, {high})"
+
+
+def of_threat(summary: Figures, part: str, threat: str) -> list[Figures]:
+    return [row for row in summary[part] if row["threat"] == threat]
+
+
+def threats_in(summary: Figures) -> list[str]:
+    return [threat for threat in THREATS if of_threat(summary, "cells", threat)]
+
+
+def provenance(summary: Figures, threat: str) -> str:
+    """What every figure must name."""
+    settings, budget = summary["settings"], summary["settings"]["query_budget"]
+    sizes = ", ".join(map(str, sorted({cell["n"] for cell in of_threat(summary, "cells", threat)})))
+    data = settings["data"] + (f" ({settings['split']})" if settings["split"] else "")
+    return printable(
+        f"Threat model: {threat} ({THREATS[threat]}), "
+        f"{f'at most {budget:,} queries an example' if budget else 'no query budget'}. "
+        f"Victim: {settings['model']}. Data: {data}, n = {sizes}. Brackets hold 95% intervals."
+    )
+
+
+def notes(summary: Figures) -> list[str]:
+    unfinished = [] if summary["complete"] else ["The run is not finished. The same bench command resumes it."]
+    return [*unfinished, *(printable(warning["message"]) for warning in summary["warnings"])]
+
+
+def accuracy_table(summary: Figures, threat: str) -> Table:
+    overall = of_threat(summary, "defenses", threat)
+    cells = {(cell["attack"], cell["defense"]): cell for cell in of_threat(summary, "cells", threat)}
+    clean = {defense: cell for (_, defense), cell in cells.items()}
+    attacks = dict.fromkeys(attack for attack, _ in cells)
+    rows = [["clean", *(figure(row if row["n"] else clean[row["defense"]], "clean_accuracy") for row in overall)]]
+    for attack in attacks:
+        rows.append([printable(attack), *(figure(cells.get((attack, r["defense"]), {}), "accuracy") for r in overall)])
+    for title, name in _OVERALL.items():
+        if any(row.get(name) is not None for row in overall):
+            rows.append([title, *(figure(row, name) for row in overall)])
+    caption = provenance(summary, threat)
+    if len(shared := overall[0]["attacks"]) < len(attacks):
+        caption += printable(f" The last rows cover only the attacks that all defences faced: {', '.join(shared)}.")
+    return Table(f"Accuracy in %, {threat}", caption, ["", *(printable(row["defense"]) for row in overall)], rows)
+
+
+def detail_tables(summary: Figures, threat: str) -> Iterator[Table]:
+    caption, cells = provenance(summary, threat), of_threat(summary, "cells", threat)
+    differences = [
+        [printable(f"{row['defense']} minus {row['against']}")]
+        + [figure(row, name) for name in ("clean_change", "gain", "worst_case_gain")]
+        for row in of_threat(summary, "comparisons", threat)
+    ]
+    if differences:
+        yield Table(
+            f"Paired differences in points, {threat}", caption, ["", "clean", "mean", "worst case"], differences
+        )
+    detection = [
+        [*_names(cell), *(figure(cell, name) for name in ("precision", "recall", "f1", "exactly_restored"))]
+        for cell in cells
+        if cell["defense"] != "none"
+    ]
+    if detection:
+        header = ["attack", "defence", "precision", "recall", "F1", "exact word back"]
+        yield Table(f"Detection of changed words in %, {threat}", caption, header, detection, names=2)
+    cost = [
+        [
+            *_names(cell),
+            figure(cell, "success_rate"),
+            figure(cell, "words_changed", 1),
+            figure(cell, "similarity", 1, 2),
+            figure(cell, "queries", 1, 0),
+            *("" if cell[name] is None else f"{cell[name]:.3f}" for name in ("attack_seconds", "defense_seconds")),
+            str(cell["errors"]),
+        ]
+        for cell in cells
+    ]
+    header = ["attack", "defence", "fooled, %", "words changed", "similarity", "queries", "attack, s", "defence, s"]
+    caption += (
+        " Fooled is a share of the examples that were right when clean; words changed and similarity are means over"
+        " the fooled ones. Queries and seconds are for one example."
+    )
+    yield Table(f"Cost of the attacks, {threat}", caption, [*header, "errors"], cost, names=2)
+
+
+def all_tables(summary: Figures) -> list[Table]:
+    threats = threats_in(summary)
+    return [*(accuracy_table(summary, t) for t in threats), *(d for t in threats for d in detail_tables(summary, t))]
+
+
+def _names(cell: Figures) -> list[str]:
+    return [printable(cell["attack"]), printable(cell["defense"])]
