@@ -11,6 +11,7 @@ from textattack_disp.cli.terminal import showing_progress
 from textattack_disp.defenses.names import NAMES
 from textattack_disp.hook import LATENT_RECIPES, RECIPES
 
+WORD_ATTACKS = [*LATENT_RECIPES, "disp-embed", "textfooler-style"]
 CONTROLS = ["benchmarks/latent_controls.py:fgsm", "benchmarks/latent_controls.py:pgd"]
 DEFAULTS: dict[str, Any] = {"attacks": list(RECIPES), "defenses": list(NAMES), "precision": "fp32"}
 EXPERIMENTS: dict[str, dict[str, Any]] = {
@@ -21,10 +22,12 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
     "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 40},
     "latent": {
-        "attacks": [*LATENT_RECIPES, "disp-embed", "textfooler-style", *CONTROLS],
+        "attacks": [*WORD_ATTACKS, *CONTROLS],
         "defenses": ["none"],
         "limit": 200,
     },
+    # Run on an idle machine, for its seconds.
+    "latent-time": {"attacks": WORD_ATTACKS, "defenses": ["none"], "limit": 30},
 }
 
 

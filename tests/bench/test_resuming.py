@@ -30,7 +30,7 @@ def fatal_model(folder):
     """Kills its process at its 40th call, once, if the file `armed` exists."""
     (folder / "fatal.py").write_text(f"""
 import itertools, os, pathlib, signal, sys
-sys.path.append({str(ROOT)!r})
+sys.path.insert(0, {str(ROOT)!r})
 from tests.toys import keyword_scores
 calls, armed = itertools.count(), pathlib.Path({str(folder / "armed")!r})
 def model(texts):

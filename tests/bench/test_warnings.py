@@ -39,8 +39,11 @@ def test_a_planted_fault_is_named(checks, fault, check):
 
 
 def test_a_defence_that_only_misleads_the_search_is_named(checks, tmp_path):
-    # It answers each of the search's probes with the same text, and lets real damage through.
+    # It shows the search's probes as unimportant exactly where they matter, and mends nothing.
     with (tmp_path / "mine.py").open("a") as file:
-        file.write("masking = lambda texts: ['good' if '[UNK]' in text else text for text in texts]\n")
-    options = {"attacks": ["deepwordbug"], "query_budget": 24, "limit": 60}
-    assert "weak-adaptive" in checks(defense="masking", **options)
+        file.write(
+            "from tests.toys import PRAISE\n"
+            "masks = lambda text: '[UNK]' in text and sum(word in PRAISE for word in text.split()) == 1\n"
+            "masking = lambda texts: ['good ' * 5 if masks(text) else text for text in texts]\n"
+        )
+    assert "weak-adaptive" in checks(defense="masking", attacks=["deepwordbug"], query_budget=21)

@@ -2,7 +2,7 @@ import pytest
 
 from tests import toys
 from textattack_disp import InputError, TransformerWrapper
-from textattack_disp.attacks import LatentFGSM
+from textattack_disp.attacks import LatentFGSM, LatentPGD
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.data.examples import read_examples
 from textattack_disp.latent.sentence_level import SentenceAutoencoder
@@ -35,7 +35,7 @@ def test_the_gradient_beats_random_signs(folder, trained_classifier):
     victim = TransformerWrapper.from_pretrained(trained_classifier)
 
     def successes(**options):
-        attack = LatentFGSM.build(victim, autoencoder=folder, epsilon=1.0, seed=0, **options)
+        attack = LatentPGD.build(victim, autoencoder=folder, seed=0, **options)
         return sum(succeeded(attack.attack(row["text"], row["label"]).perturbed_result) for row in ROWS)
 
     assert successes() >= successes(random_signs=True) + 5

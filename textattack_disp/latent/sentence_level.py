@@ -8,7 +8,7 @@ from torch import Tensor
 from transformers import AutoModel
 
 from textattack_disp.latent.base import Autoencoder, Code, Decoding, SoftDecoding, ladder
-from textattack_disp.latent.sentence_network import START, SentenceNetwork, StoredAutoencoder, writable
+from textattack_disp.latent.sentence_network import SentenceNetwork, StoredAutoencoder
 from textattack_disp.models.hub import load_pretrained
 from textattack_disp.models.runtime import best_device, tokenizable
 from textattack_disp.text.edits import Edit
@@ -48,10 +48,9 @@ class _SentenceCode(Code):
 
     def soft_decode(self, point: Tensor) -> SoftDecoding:
         [tokens] = self._generate(point)
-        # cuDNN gives an LSTM no gradient outside training.
-        with torch.backends.cudnn.flags(enabled=False):
-            logits = self._autoencoder.network.token_logits(point, torch.tensor([[START, *tokens]]).to(point.device))
-        return SoftDecoding(*self._write(tokens), self._autoencoder.words, writable(logits[0, :-1]).softmax(dim=1))
+        return SoftDecoding(
+            *self._write(tokens), self._autoencoder.words, self._autoencoder.network.choices(point, tokens)
+        )
 
     def _generate(self, points: Tensor) -> list[list[int]]:
         return self._autoencoder.network.generate(points, self._autoencoder.max_tokens - 2)

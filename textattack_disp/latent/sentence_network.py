@@ -10,6 +10,8 @@ from textattack_disp.models.stored import Stored
 
 # The decoder's own token numbers. The corpus's tokens follow them.
 START, END, UNKNOWN = range(3)
+# A briefly trained decoder otherwise repeats one word, and loses the topic.
+_REPETITION_PENALTY = 2.0
 
 
 class StoredAutoencoder(Stored):
@@ -47,11 +49,24 @@ class SentenceNetwork(nn.Module):
         context, state = self.to_input(z)[:, None], self._first_state(z)
         tokens = [torch.full((len(z), 1), START, device=z.device)]
         ended = torch.zeros_like(tokens[0], dtype=torch.bool)
-        while len(tokens) <= max_tokens and not ended.all():
-            logits, state = self._step(context, tokens[-1], state)
-            tokens.append(writable(logits).argmax(dim=2).masked_fill(ended, END))
-            ended |= tokens[-1] == END
+        uses = z.new_zeros(len(z), 1, len(self.vocabulary))
+        # oneDNN would lay the LSTM's weights out again for each token.
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            while len(tokens) <= max_tokens and not ended.all():
+                logits, state = self._step(context, tokens[-1], state)
+                tokens.append(_writing_scores(logits, uses).argmax(dim=2).masked_fill(ended, END))
+                uses.scatter_add_(2, tokens[-1][..., None], torch.ones_like(uses))
+                ended |= tokens[-1] == END
         return [[token for token in row if token != END] for row in torch.cat(tokens[1:], dim=1).tolist()]
+
+    def choices(self, z: Tensor, tokens: Sequence[int]) -> Tensor:
+        """The softmax from which `generate` took each of one text's tokens. It is differentiable in z."""
+        previous = torch.tensor([[START, *tokens]], device=z.device)
+        # cuDNN gives an LSTM no gradient outside training.
+        with torch.backends.cudnn.flags(enabled=False):
+            logits = self.token_logits(z, previous)
+        uses = nn.functional.one_hot(previous, len(self.vocabulary)).cumsum(dim=1)
+        return _writing_scores(logits, uses)[0, :-1].softmax(dim=1)
 
     def _first_state(self, z: Tensor) -> tuple[Tensor, Tensor]:
         cells = torch.stack(self.to_state(z).chunk(2, dim=1))
@@ -63,5 +78,6 @@ class SentenceNetwork(nn.Module):
         return self.to_token(outputs + context), state
 
 
-def writable(logits: Tensor) -> Tensor:
-    return logits.index_fill(-1, torch.tensor([START, UNKNOWN], device=logits.device), -torch.inf)
+def _writing_scores(logits: Tensor, uses: Tensor) -> Tensor:
+    unwritable = torch.tensor([START, UNKNOWN], device=logits.device)
+    return (logits - _REPETITION_PENALTY * uses).index_fill(-1, unwritable, -torch.inf)

@@ -40,6 +40,7 @@ def load_tokenizer(source: Source) -> Any:
 
 
 def _load(auto_class: Any, source: Source, **options: Any) -> Any:
+    from huggingface_hub import try_to_load_from_cache
     from transformers import logging
 
     name = source.name
@@ -48,10 +49,12 @@ def _load(auto_class: Any, source: Source, **options: Any) -> Any:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        if source.revision:
-            # A commit never changes, so a cached copy needs no word with the hub.
+        if source.revision and isinstance(
+            config := try_to_load_from_cache(name, "config.json", None, source.revision), str
+        ):
+            # A commit never changes, so a cached copy needs no word with the hub, unless it is incomplete.
             with suppress(Exception):
-                return auto_class.from_pretrained(name, revision=source.revision, local_files_only=True, **options)
+                return auto_class.from_pretrained(Path(config).parent, **options)
         return auto_class.from_pretrained(name, revision=source.revision, **options)
     except Exception as error:
         # A damaged tokenizer file raises a bare Exception.
