@@ -1,4 +1,4 @@
-"""For `textattack attack --dataset-from-file recipes/local_data.py`: the JSON Lines file that DATA names.
+"""For `textattack attack --dataset-from-file recipes/local_data.py`: the data file that DATA names.
 
 Labels must be class numbers. Without DATA it reads the demo's sentences.
 """

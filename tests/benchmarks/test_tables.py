@@ -1,6 +1,7 @@
 import pytest
 
-from benchmarks.tables import PAGES, result, with_current_tables
+from benchmarks.tables import PAGES, with_current_tables
+from benchmarks.tables.parts import result
 from textattack_disp.defenses.loading import defense_fingerprint
 
 

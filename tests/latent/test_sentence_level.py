@@ -35,10 +35,11 @@ def test_the_gradient_beats_random_signs(folder, trained_classifier):
     victim = TransformerWrapper.from_pretrained(trained_classifier)
 
     def successes(**options):
-        attack = LatentPGD.build(victim, autoencoder=folder, seed=0, **options)
-        return sum(succeeded(attack.attack(row["text"], row["label"]).perturbed_result) for row in ROWS)
+        # The toy's two classes lie at opposite corners of z's cube, far beyond the searched ε.
+        attacks = [r.build(victim, autoencoder=folder, epsilon=1, seed=0, **options) for r in (LatentFGSM, LatentPGD)]
+        return sum(succeeded(a.attack(row["text"], row["label"]).perturbed_result) for a in attacks for row in ROWS)
 
-    assert successes() >= successes(random_signs=True) + 5
+    assert successes() > 2 * successes(random_signs=True)
 
 
 def test_a_reconstruction_that_changes_the_class_is_no_success(folder, trained_classifier):

@@ -3,11 +3,12 @@ import torch
 from transformers import pipeline
 
 from tests import toys
-from textattack_disp import TransformerWrapper
-from textattack_disp.data.examples import read_examples
-from textattack_disp.models.hub import Source
+from textattack_disp import InputError, TransformerWrapper
+from textattack_disp.data.examples import Example, read_examples
+from textattack_disp.models.hub import Source, load_tokenizer
 from textattack_disp.training import fine_tuning
 from textattack_disp.training.fine_tuning import Tuning, fine_tune
+from textattack_disp.training.labelled import Labelled
 
 TEXTS = ["the film was quite dull and the cast was weak .", "the film was quite good and the cast was great ."]
 
@@ -25,6 +26,18 @@ def test_a_tuned_encoder_is_an_ordinary_folder_with_the_datas_class_names(cli, t
     data, options = toys.write_jsonl(tmp_path / "a.jsonl", rows), ["--learning-rate", 3e-3, "--epochs", 4]
     assert cli("train", "victim", "--data", data, "--encoder", tiny_encoder, "--out", tmp_path / "v", *options)[0] == 0
     assert [found["label"] for found in pipeline("text-classification", str(tmp_path / "v"))(TEXTS)] == ["pan", "rave"]
+
+
+def test_a_stray_label_makes_no_class_of_its_own(tiny_encoder):
+    def labelled(labels):
+        examples = [Example(index, (str(label),), label) for index, label in enumerate(labels)]
+        return Labelled.of(examples, load_tokenizer(Source(str(tiny_encoder))), 16)
+
+    data = labelled(["Rave", "pan"] * 10 + ["rave", "PAN"])
+    assert data.class_names == ["pan", "Rave"]
+    assert {(row.texts[0].lower(), row.label) for row in data.train} == {("pan", 0), ("rave", 1)}
+    with pytest.raises(InputError, match="example 20 has 'n/a'"):
+        labelled([0, 1] * 10 + ["n/a"])
 
 
 @pytest.mark.parametrize(("method", "copies_of_a_row"), [("plain", {0}), ("ada", {1}), ("at", set(range(5, 99)))])

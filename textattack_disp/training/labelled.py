@@ -37,7 +37,8 @@ class Labelled:
     def of(cls, examples: Sequence[Example], tokenizer: Any, max_tokens: int) -> "Labelled":
         names = cls.class_names_of(examples)
         ordered = sorted(examples, key=lambda example: zlib.crc32(ascii(example.texts).encode()))
-        labels = [names.index(str(example.label)) for example in ordered]
+        numbers = {name.casefold(): number for number, name in enumerate(names)}
+        labels = [numbers[str(example.label).casefold()] for example in ordered]
         rows = encode_rows([example.texts for example in ordered], labels, tokenizer, max_tokens)
         held_out = min(_MAX_HELD_OUT, round(HELD_OUT_SHARE * len(rows)))
         return cls(names, rows[held_out:], rows[:held_out])
@@ -47,7 +48,13 @@ class Labelled:
         """Numbers keep their own class number; names are numbered in alphabetical order."""
         if len(examples) < MIN_TEXTS:
             raise InputError(f"the data has {len(examples)} examples; training needs at least {MIN_TEXTS}")
-        labels = sorted({str(example.label) for example in examples})
+        numbered, named = ([e for e in examples if isinstance(e.label, kind)] for kind in (int, str))
+        if numbered and named:
+            odd = min(numbered, named, key=len)[0]
+            raise InputError(f"the labels mix numbers and names: example {odd.index} has {repr(odd.label)[:40]}")
+        # Letter case makes no new class, and the first spelling stands.
+        spellings = {str(example.label).casefold(): str(example.label) for example in reversed(examples)}
+        labels = [spellings[key] for key in sorted(spellings)]
         if not 2 <= len(labels) <= _MAX_CLASSES:
             raise InputError(f"the data has {len(labels):,} different labels; training needs 2 to {_MAX_CLASSES:,}")
         if all(label.isdecimal() and label == str(int(label)) and int(label) < _MAX_CLASSES for label in labels):

@@ -1,0 +1,117 @@
+"""Tables of what the defences recover, detect and disturb."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from benchmarks.tables.parts import find, markdown, result
+from textattack_disp.defenses.names import NAMES
+from textattack_disp.hook import RECIPES
+from textattack_disp.results.tables import Figures, figure
+
+_HEADINGS = [f"`{name}`" for name in NAMES]
+
+
+def across(rows: Sequence[Figures], name: str, *style: Any, **wanted: str) -> list[str]:
+    return [figure(find(rows, defense=defense, **wanted), name, *style) for defense in NAMES]
+
+
+def headline() -> str:
+    transfer, adaptive = result("sst2")["defenses"], result("adaptive")["defenses"]
+    return markdown(
+        ["defence", "clean", "transfer attack", f"adaptive attack (n = {adaptive[0]['n']})"],
+        (
+            [
+                f"`{row['defense']}`",
+                figure(row, "clean_accuracy"),
+                figure(row, "mean_accuracy"),
+                figure(find(adaptive, defense=row["defense"], threat="adaptive"), "mean_accuracy") or "not measured",
+            ]
+            for row in transfer
+        ),
+    )
+
+
+def accuracy() -> str:
+    run = result("sst2")
+    overall = {
+        "mean of the five": "mean_accuracy",
+        "right under all five": "worst_case_accuracy",
+        "gain over `none`, paired": "gain",
+        "change on clean text, paired": "clean_change",
+        "share recovered": "share_recovered",
+    }
+    rows = [["clean", *across(run["defenses"], "clean_accuracy")]]
+    rows += [[attack, *across(run["cells"], "accuracy", attack=attack)] for attack in RECIPES]
+    rows += [[title, *across(run["defenses"], name)] for title, name in overall.items()]
+    return markdown(["", *_HEADINGS], rows)
+
+
+def detection() -> str:
+    run = result("sst2")
+    rows = [[f"F1, {attack}", *across(run["cells"], "f1", 1, 3, attack=attack)[1:]] for attack in RECIPES]
+    rows.append(["F1, mean", *across(run["defenses"], "mean_f1", 1, 3)[1:]])
+    rows += [[f"exact word, {a}", *across(run["cells"], "exactly_restored", 1, 3, attack=a)[1:]] for a in RECIPES]
+    return markdown(["", *_HEADINGS[1:]], rows)
+
+
+def other_attacks() -> str:
+    names = [*(f"perturbations-{count}" for count in (2, 3, 5)), "deepwordbug", "pruthi", "held-out-synonyms"]
+    runs = {f"`{name}`": result(name)["defenses"] for name in names}
+    return markdown(
+        ["experiment", "n", *_HEADINGS],
+        ([title, rows[0]["n"], *across(rows, "mean_accuracy")] for title, rows in runs.items()),
+    )
+
+
+def adaptive() -> str:
+    run = result("adaptive")
+    columns = [
+        {"defense": d, "threat": t} for d, t in (("none", "transfer"), ("channel", "transfer"), ("channel", "adaptive"))
+    ]
+    rows = [[a, *(figure(find(run["cells"], attack=a, **column), "accuracy") for column in columns)] for a in RECIPES]
+    for title, name in (("mean of the five", "mean_accuracy"), ("right under all five", "worst_case_accuracy")):
+        rows.append([title, *(figure(find(run["defenses"], **column), name) for column in columns)])
+    return markdown([f"n = {run['cells'][0]['n']}", "`none`", "`channel`, transfer", "`channel`, adaptive"], rows)
+
+
+def clean_text() -> str:
+    rows = result("clean-text")["rows"]
+    sizes = {row["data"]: row["n"] for row in rows}
+    return markdown(
+        ["data", "n", *_HEADINGS[1:]],
+        ([data.removesuffix(".jsonl.gz"), n, *across(rows, "rate", 1, data=data)[1:]] for data, n in sizes.items()),
+    )
+
+
+def text_score() -> str:
+    scores = result("threshold")["text_score"]
+    return markdown(["attack", "AUROC"], ([attack, figure(row, "auroc", 1, 3)] for attack, row in scores.items()))
+
+
+def calibration() -> str:
+    return markdown(
+        ["score", "edits", "mean score", "share that were perturbed"],
+        (
+            ["{} to {}".format(*row["band"]), row["n"], f"{row['mean_score']:.2f}", figure(row, "damaged", 1, 2)]
+            for row in result("threshold")["calibration"]
+        ),
+    )
+
+
+def index_recall() -> str:
+    recall = result("index-recall")
+    return markdown(["queries", "exact nearest word found, %"], [[recall["n"], figure(recall, "recall")]])
+
+
+def precision() -> str:
+    run = result("precision")
+    return markdown(
+        ["defence", f"texts (n = {run['n']})", "restored differently", "accuracy at int8 minus fp32, points"],
+        ([f"`{row['defense']}`", row["texts"], row["differing"], figure(row, "change", 100, 2)] for row in run["rows"]),
+    )
+
+
+TABLES = (
+    *(headline, accuracy, detection, other_attacks, adaptive),
+    *(clean_text, text_score, calibration, index_recall, precision),
+)
