@@ -13,6 +13,7 @@ from tests import toys
 from textattack_disp import InputError, load_defense
 from textattack_disp.defenses.artifact import SHIPPED
 from textattack_disp.defenses.names import NAMES
+from textattack_disp.models.encoder import forget_windows
 
 DAMAGED = "The acting is wonderflu and the story moves quickly."
 ACTIVE = NAMES[1:]
@@ -36,10 +37,7 @@ def test_any_text_comes_back_whole_outside_the_edits(defenses, name, text):
 
 
 def restore_afresh(defense, texts):
-    for part in vars(getattr(defense, "second", defense)).values():
-        encoder = getattr(getattr(part, "_network", part), "encoder", None)
-        if encoder is not None:
-            encoder._recent.clear()
+    forget_windows()
     return defense.restore(texts)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from transformers import AutoModel
 
 from tests import toys
-from textattack_disp.models.encoder import Encoder
+from textattack_disp.models.encoder import Encoder, forget_windows
 from textattack_disp.models.hub import Source, load_pretrained
 from textattack_disp.models.runtime import batches_by_length, for_inference
 from textattack_disp.text.words import find_words
@@ -52,7 +52,7 @@ def test_a_window_just_read_is_not_read_again(encoder, monkeypatch):
     after = states(text + "dull")
     assert passes == windows_of(encoder, text + "dull")[-1:]
     assert len(before) == len(after) == 181
-    encoder._recent.clear()
+    forget_windows()
     torch.testing.assert_close(after, states(text + "dull"), atol=1e-4, rtol=0)
 
 

@@ -5,6 +5,7 @@ import pytest
 from textattack_disp.results.counts import count
 from textattack_disp.results.statistics import bootstrap, wilson
 from textattack_disp.results.summary import summarise
+from textattack_disp.results.tables import figure
 from textattack_disp.results.trials import Trial
 from textattack_disp.text.edits import Edit
 
@@ -57,6 +58,12 @@ def test_figures_of_a_small_run():
     bare, defended = summary["defenses"]
     assert (bare["mean_accuracy"], bare["worst_case_accuracy"]) == (0.5, 0.25)
     assert (defended["gain"], defended["share_recovered"], defended["worst_case_accuracy"]) == (0.375, 0.75, 0.75)
+    assert summary["cells"][2]["success_rate_interval"] == pytest.approx([0, 0.49], abs=1e-3)
+    assert summary["cells"][2]["recall_interval"] == pytest.approx([0.51, 1], abs=1e-3)
+
+
+def test_a_figure_has_no_negative_zero():
+    assert figure({"gain": 0.2, "gain_interval": [-1e-17, 0.375]}, "gain") == "20.0 (0.0, 37.5)"
 
 
 def test_intervals():

@@ -19,6 +19,7 @@ from textattack_disp.bench.victim import Texts, load_victim
 from textattack_disp.defenses.foreign import FunctionDefense
 from textattack_disp.errors import InputError, describe
 from textattack_disp.hook import RECIPES
+from textattack_disp.models.encoder import forget_windows
 from textattack_disp.models.meaning import load_similarity
 from textattack_disp.results.trials import Cell, Trial
 from textattack_disp.text.diff import edits_between
@@ -126,6 +127,8 @@ class Worker:
                 )
             ]
 
+        # Or a defence would look quick on texts that the attack, or another defence, has just had it read.
+        forget_windows()
         seed_globally(self._settings.seed, inputs)
         return [
             _Verdict(texts, [[] for _ in texts], error=describe(result)) if isinstance(result, Exception) else result

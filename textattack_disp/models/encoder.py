@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from threading import Lock
 from typing import Any
+from weakref import WeakSet
 
 import torch
 from cachetools import LRUCache
@@ -25,6 +26,8 @@ _MAX_PIECES = 8
 _GAP_CONTEXT_CHARACTERS = 400
 # About 25 MB at BERT's width.
 _REMEMBERED_STATES = 8_192
+
+_encoders: WeakSet["Encoder"] = WeakSet()
 
 
 @dataclass
@@ -55,6 +58,12 @@ def mean_rows(table: Tensor, groups: Sequence[Sequence[int]]) -> Tensor:
     return nn.functional.embedding_bag(ids, table.detach(), starts, mode="mean").float()
 
 
+def forget_windows() -> None:
+    for encoder in list(_encoders):
+        with encoder._lock:
+            encoder._recent.clear()
+
+
 class Encoder(nn.Module):
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__()
@@ -69,6 +78,7 @@ class Encoder(nn.Module):
         self._tokenizer.no_padding()
         self._recent: LRUCache[_Key, Tensor] = LRUCache(_REMEMBERED_STATES, getsizeof=lambda states: 1 + len(states))
         self._lock = Lock()
+        _encoders.add(self)
 
     @property
     def device(self) -> torch.device:

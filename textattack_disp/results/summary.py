@@ -1,7 +1,7 @@
 """The figures of a run, all computed from its trials."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from textattack_disp.results.checks import find_warnings
 from textattack_disp.results.counts import ByExample, Cells, Counts, count
-from textattack_disp.results.statistics import Totals, bootstrap, proportion
+from textattack_disp.results.statistics import Totals, bootstrap, proportion, wilson
 from textattack_disp.results.trials import Cell, Trial
 
 # For each example, its counts under each attack.
 Rows = list[list[Counts]]
+Statistic = Callable[[Totals], Totals]
 
 
 def summarise(
@@ -43,13 +44,22 @@ def summarise(
     }
 
 
-def _figure(name: str, rows: Any, statistic: Callable[[Totals], Totals]) -> dict[str, Any]:
+def _figure(name: str, rows: Any, statistic: Statistic) -> dict[str, Any]:
     value, interval = bootstrap(rows, statistic)
     return {name: value, f"{name}_interval": interval}
 
 
 def _ratio(totals: Totals) -> Totals:
     return np.asarray(totals[0] / totals[1])
+
+
+def _share(name: str, rows: Sequence[Sequence[float]], statistic: Statistic = _ratio) -> dict[str, Any]:
+    """At 0 or 1 all resamples agree, and would claim certainty. Wilson's interval stands in there."""
+    figure = _figure(name, rows, statistic)
+    if figure[name] in (0, 1):
+        n = sum(any(row) for row in rows)
+        figure[f"{name}_interval"] = wilson(int(figure[name]) * n, n)
+    return figure
 
 
 def _f1(totals: Totals) -> Totals:
@@ -73,12 +83,12 @@ def _cell_figures(by_example: ByExample) -> dict[str, Any]:
         "errors": sum(row.errors for row in rows),
         **proportion("clean_accuracy", sum(row.clean_correct for row in rows), n),
         **proportion("accuracy", sum(row.correct for row in rows), n),
-        **_figure("precision", [(row.right_edits, row.edits) for row in rows], _ratio),
-        **_figure("recall", [(row.found, row.perturbations) for row in rows], _ratio),
-        **_figure("f1", [_detection(row) for row in rows], _f1),
-        **_figure("exactly_restored", [(row.undone, row.perturbations) for row in rows], _ratio),
+        **_share("precision", [(row.right_edits, row.edits) for row in rows]),
+        **_share("recall", [(row.found, row.perturbations) for row in rows]),
+        **_share("f1", [_detection(row) for row in rows], _f1),
+        **_share("exactly_restored", [(row.undone, row.perturbations) for row in rows]),
         **_figure("queries", [(row.queries, 1) for row in rows], _ratio),
-        **_figure("success_rate", [(hit, row.clean_correct) for hit, row in pairs], _ratio),
+        **_share("success_rate", [(hit, row.clean_correct) for hit, row in pairs]),
         **_figure("words_changed", [(hit * row.words_changed, hit) for hit, row in pairs], _ratio),
         **_figure("share_changed", [(hit * row.words_changed, hit * row.words) for hit, row in pairs], _ratio),
         **_figure(
@@ -123,9 +133,9 @@ def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
     figures = {
         "n": len(rows),
         **proportion("clean_accuracy", sum(row[0].clean_correct for row in rows), len(rows)),
-        **_mean("mean_accuracy", _right(rows).mean(axis=1)),
+        **_share("mean_accuracy", [(value, 1) for value in _right(rows).mean(axis=1)]),
         **proportion("worst_case_accuracy", int(_right(rows).min(axis=1).sum()), len(rows)),
-        **_figure(
+        **_share(
             "mean_f1",
             [[number for counts in row for number in _detection(counts)] for row in rows],
             lambda totals: np.mean([_f1(part) for part in np.split(totals, len(rows[0]))], axis=0),

@@ -26,7 +26,7 @@ def figure(figures: Figures, name: str, scale: float = 100, digits: int = 1) -> 
     if figures.get(name) is None:
         return ""
     value, low, high = (
-        f"{scale * number + 0.0:.{digits}f}" for number in (figures[name], *figures[f"{name}_interval"])
+        f"{round(scale * number, digits) + 0.0:.{digits}f}" for number in (figures[name], *figures[f"{name}_interval"])
     )
     return f"{value} ({low}, {high})"
 
