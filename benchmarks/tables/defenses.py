@@ -1,12 +1,14 @@
 """Tables of what the defences recover, detect and disturb."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from benchmarks.tables.parts import find, markdown, result
 from textattack_disp.defenses.names import NAMES
 from textattack_disp.hook import RECIPES
 from textattack_disp.results.tables import Figures, figure
+from textattack_disp.results.trials import THREATS
 
 _HEADINGS = [f"`{name}`" for name in NAMES]
 
@@ -65,13 +67,12 @@ def other_attacks() -> str:
 
 def adaptive() -> str:
     run = result("adaptive")
-    columns = [
-        {"defense": d, "threat": t} for d, t in (("none", "transfer"), ("channel", "transfer"), ("channel", "adaptive"))
-    ]
+    pairs = [("none", "transfer"), *product(("disp+sc", "channel"), THREATS)]
+    columns = [{"defense": defense, "threat": threat} for defense, threat in pairs]
     rows = [[a, *(figure(find(run["cells"], attack=a, **column), "accuracy") for column in columns)] for a in RECIPES]
     for title, name in (("mean of the five", "mean_accuracy"), ("right under all five", "worst_case_accuracy")):
         rows.append([title, *(figure(find(run["defenses"], **column), name) for column in columns)])
-    return markdown([f"n = {run['cells'][0]['n']}", "`none`", "`channel`, transfer", "`channel`, adaptive"], rows)
+    return markdown([f"n = {run['cells'][0]['n']}", "`none`", *(f"`{d}`, {t}" for d, t in pairs[1:])], rows)
 
 
 def clean_text() -> str:
