@@ -18,33 +18,36 @@ from textattack_disp.text.perturbations import KINDS
 from textattack_disp.training.corpus import read_corpora
 
 TRAIN = "sst2/train.jsonl.gz"
+_ROWS_AT_ONCE = 8
 
 
 def main() -> None:
     labels = {example.texts[0].strip(): int(example.label) for example in read_examples(data_file(TRAIN))}
     texts = read_corpora([data_file(TRAIN)])[0].held_out
     cases = [Case(row, (text,), labels[text]) for row, text in enumerate(Random(0).sample(texts, len(texts)))]
-    victim, attacked = TransformerWrapper.from_pretrained(VICTIM), {}
+    victim = TransformerWrapper.from_pretrained(VICTIM)
     goal = UntargetedClassification(Lookahead(steering(victim, "int8")))
-    for number, kind in enumerate(KINDS):
-        attack, some = Attack(goal, [], WordPerturbation(kind), OracleSearch(seed=0)), cases[number :: len(KINDS)]
-        attacked |= {
-            case: outcome.perturbed[0] for case, outcome in zip(some, run_attacks(attack, some, 0), strict=True)
-        }
+    attacks = [Attack(goal, [], WordPerturbation(kind), OracleSearch(seed=0)) for kind in KINDS]
+    attacked = [
+        [outcome.perturbed[0] for outcome in outcomes]
+        for start in range(0, len(cases), _ROWS_AT_ONCE)
+        for outcomes in zip(*(run_attacks(a, cases[start : start + _ROWS_AT_ONCE], 0) for a in attacks), strict=True)
+    ]
 
     rows = []
     for name in ("channel", "disp"):
-        for kind, inputs in (("clean", [c.texts[0] for c in cases]), ("attacked", [attacked[c] for c in cases])):
-            exact, rough = ([r.text for r in load_defense(name, precision=p).restore(inputs)] for p in ("fp32", "int8"))
-            changes = [
-                0 if first == second else int((victim([first, second]).argmax(dim=1) == case.label).int().diff())
-                for case, first, second in zip(cases, exact, rough, strict=True)
-            ]
-            change, interval = bootstrap([(value, 1) for value in changes], lambda totals: totals[0] / totals[1])
-            differing = sum(map(str.__ne__, exact, rough))
-            rows.append(
-                {"defense": name, "texts": kind, "differing": differing, "change": change, "change_interval": interval}
-            )
+        defenses = [load_defense(name, precision=precision) for precision in ("fp32", "int8")]
+        for kind, inputs in (("clean", [case.texts for case in cases]), ("attacked", attacked)):
+            counts, differing = [], 0
+            for case, versions in zip(cases, inputs, strict=True):
+                exact, rough = ([result.text for result in defense.restore(versions)] for defense in defenses)
+                pairs = [pair for pair in zip(exact, rough, strict=True) if pair[0] != pair[1]]
+                gains = (int((victim(pair).argmax(dim=1) == case.label).int().diff()) for pair in pairs)
+                counts.append((sum(gains), len(versions)))
+                differing += len(pairs)
+            change, interval = bootstrap(counts, lambda totals: totals[0] / totals[1])
+            sizes = {"defense": name, "texts": kind, "count": sum(map(len, inputs)), "differing": differing}
+            rows.append(sizes | {"change": change, "change_interval": interval})
             print(rows[-1])
     save_result("precision", {"victim": VICTIM, "data": TRAIN, "threat": "transfer", "n": len(cases), "rows": rows})
 

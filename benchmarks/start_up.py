@@ -4,6 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.common import RUNS, save_result
@@ -23,7 +24,7 @@ def seconds(*arguments: str | Path) -> float:
 
 
 def main() -> None:
-    measures = {
+    measures: dict[str, Callable[[], float]] = {
         "`--help`": lambda: seconds("--help"),
         "`report` on 1,200 trials": lambda: seconds("report", RUNS / "latent"),
         "`restore`, one text": lambda: seconds("restore", "an orignal film"),

@@ -107,8 +107,11 @@ def index_recall() -> str:
 def precision() -> str:
     run = result("precision")
     return markdown(
-        ["defence", f"texts (n = {run['n']})", "restored differently", "accuracy at int8 minus fp32, points"],
-        ([f"`{row['defense']}`", row["texts"], row["differing"], figure(row, "change", 100, 2)] for row in run["rows"]),
+        ["defence", f"texts, of {run['n']} rows", "restored differently", "accuracy at int8 minus fp32, points"],
+        (
+            [f"`{row['defense']}`", f"{row['count']:,} {row['texts']}", row["differing"], figure(row, "change", 100, 2)]
+            for row in run["rows"]
+        ),
     )
 
 

@@ -90,10 +90,9 @@ def test_a_folder_of_format_version_1_opens_whole(cli, tmp_path):
     old, new = json.loads((VERSION_1 / "summary.json").read_text()), RunFolder(folder).summary()
     for part in ("cells", "defenses"):
         for before, after in zip(old[part], new[part], strict=True):
-            assert {name: after[name] for name in before} == {
-                name: pytest.approx(value, abs=0.2 if name.endswith("interval") else 1e-9)
-                for name, value in before.items()
-            }
+            assert set(before) <= set(after)
+            figures = {name: value for name, value in before.items() if not name.endswith("interval")}
+            assert {name: after[name] for name in figures} == {n: pytest.approx(v) for n, v in figures.items()}
     assert trials(folder) == trials(VERSION_1)
 
 

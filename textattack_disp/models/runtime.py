@@ -85,6 +85,8 @@ def _made_fast(model: Any, precision: str, *, first_token_only: bool) -> Any:
         setattr(model, model.base_model_prefix, unpadded)
         if first_token_only:
             return model.eval()
+        # A head sees few states, so rounding it would save little and reorder its close choices.
+        precision = "fp32"
     for parent in list(model.modules()):
         for name, child in list(parent.named_children()):
             if type(child) is nn.Linear and not (child._forward_hooks or child._forward_pre_hooks):
