@@ -123,7 +123,7 @@ class NoAntonyms(WordConstraint):
 class Entailed(Constraint):
     """The original must entail the changed text. This catches what looks harmless out of context."""
 
-    def __init__(self, min_entailment: float = 0.5) -> None:
+    def __init__(self, min_entailment: float = 0.85) -> None:
         super().__init__(compare_against_original=True)
         self.min_entailment = min_entailment
         entailment()

@@ -85,7 +85,7 @@ class LatentFGSM(LatentRecipe):
 class LatentPGD(LatentRecipe):
     """Several steps, each projected back within ε."""
 
-    default_steps = 10
+    default_steps = 16
 
 
 def label_keeping_constraints(similarity: Embed | None) -> list[Constraint]:
