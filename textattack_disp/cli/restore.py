@@ -1,5 +1,6 @@
 """textattack-disp restore"""
 
+import gc
 import json
 import sys
 from dataclasses import asdict
@@ -40,6 +41,8 @@ def restore(
     # Read ahead, so that a missing file is reported before the models load.
     batch = list(islice(pending, _TEXTS_PER_BATCH))
 
+    if defense in ("channel", "disp", "disp+sc"):
+        _start_quickly()
     from textattack_disp.defenses.loading import load_defense
 
     loaded = load_defense(defense, threshold=threshold, protect=protect or [], precision=precision)
@@ -50,6 +53,18 @@ def restore(
             else:
                 _show(restoration)
         batch = list(islice(pending, _TEXTS_PER_BATCH))
+
+
+def _start_quickly() -> None:
+    """Loading makes millions of lasting objects, and transformers imports any optional library that it can find."""
+    gc.set_threshold(100_000)
+    unused = [name for name in ("sklearn", "scipy", "tensorflow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
+    try:
+        import transformers  # noqa: F401
+    finally:
+        for name in unused:
+            del sys.modules[name]
 
 
 def _show(restoration: Restoration) -> None:

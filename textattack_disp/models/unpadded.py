@@ -21,6 +21,8 @@ _DISTILBERT = (
     "ffn.lin1 ffn.lin2 output_layer_norm",
 )
 _LAYOUTS = {"BertModel": _BERT, "RobertaModel": _BERT, "XLMRobertaModel": _BERT, "DistilBertModel": _DISTILBERT}
+# The wide states of more tokens than this fall out of the CPU's cache between one step and the next.
+_ROWS_IN_CACHE = 256
 
 
 def can_unpad(base: Any) -> bool:
@@ -101,6 +103,12 @@ class _Layer(nn.Module):
             query, key, value = block.view(texts, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
             heads = nn.functional.scaled_dot_product_attention(query, key, value)
             attended.append(heads.transpose(1, 2).reshape(texts * length, -1))
-        states = self.first_norm(self.mix(torch.cat(attended)[kept]).add_(states[kept]))
+        # Several threads would lose more in waiting for each other at every step.
+        size = _ROWS_IN_CACHE if torch.get_num_threads() == 1 else len(states)
+        parts = (rows[kept].split(size) for rows in (torch.cat(attended), states))
+        return torch.cat(list(map(self._feed_forward, *parts)))
+
+    def _feed_forward(self, attended: Tensor, states: Tensor) -> Tensor:
+        states = self.first_norm(self.mix(attended).add_(states))
         outputs: Tensor = self.second_norm(self.narrow(self.activation(self.widen(states))).add_(states))
         return outputs

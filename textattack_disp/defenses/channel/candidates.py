@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import torch
 from rapidfuzz.distance import Prefix
 
 from textattack_disp.defenses.channel.guards import looks_like_name
@@ -88,7 +89,9 @@ class Proposer:
     def similarities(self, keys: Sequence[str]) -> Floats:
         """Each key's cosine with every word of the vectors; zeros for a key that has no vector."""
         rows = np.array([self.vectors.rows.get(key, -1) for key in keys])
-        return np.asarray((self.vectors.matrix[rows] * (rows >= 0)[:, None]) @ self.vectors.matrix.T)
+        own = torch.from_numpy(self.vectors.matrix[rows] * (rows >= 0)[:, None])
+        # NumPy has threads of its own, which go on spinning while torch's need the cores.
+        return np.asarray(own @ torch.from_numpy(self.vectors.matrix).T)
 
     def weigh(
         self, reading: Reading, index: int, spellings: Sequence[Candidate], piece_log_probs: Floats, cosines: Floats

@@ -37,13 +37,9 @@ class Lexicon:
         self._zipf = zipf_table()
         dictionary = dictionary_words()
         # The words that a repair may produce. Frequency lists also hold common misspellings.
-        self.originals = frozenset(
-            word
-            for word in self._zipf.keys() | counts.keys()
-            if word.isascii()
-            and word.replace("'", "").isalpha()
-            and (self.zipf(word) >= (1.5 if word in dictionary else 3.0) or counts.get(word, 0) >= 5)
-        )
+        common = {word for word, zipf in self._zipf.items() if zipf >= 3.0 or (zipf >= 1.5 and word in dictionary)}
+        common |= {word for word, count in counts.items() if count >= 5}
+        self.originals = frozenset(word for word in common if word.isascii() and word.replace("'", "").isalpha())
         self._by_length = {n: list(words) for n, words in groupby(sorted(sorted(self.originals), key=len), key=len)}
         self.features = lru_cache(_CACHED_WORDS)(self._features)
         self.repairs = lru_cache(_CACHED_WORDS)(self._repairs)
