@@ -30,6 +30,9 @@ def test_disp_learns_on_any_encoder_and_vectors(cli, corpus_file, tiny_encoder, 
     [edit] = restored.edits
     assert edit.before == "csat"
     assert edit.after in toys.WORDS
+    chained = load_defense(f"{tmp_path}/disp+sc")
+    assert chained.restore([clean.replace("great", "graet")])[0].text == clean
+    assert chained.second is load_defense(tmp_path / "disp")
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch):

@@ -49,7 +49,7 @@ def load_defense(
     defense = _trained(_artifact(name), precision)
     if threshold is not None or protected:
         defense = replace(defense, threshold=defense.threshold if threshold is None else threshold, protect=protected)
-    return Chain(SpellingCorrector(protected), defense) if name == "disp+sc" else defense
+    return Chain(SpellingCorrector(protected), defense) if _follows_sc(name) else defense
 
 
 def default_precision() -> str:
@@ -69,13 +69,19 @@ def _foreign(name: str | Path) -> Path | EntryPoint | None:
     return None if name in NAMES or Path(name).is_dir() else user_file(str(name)) or find_plugin(str(name))
 
 
+def _follows_sc(name: str | Path) -> bool:
+    """`disp+sc`, or a trained folder's name and `+sc`. A folder's own name may end so too."""
+    return str(name).endswith("+sc") and (name in NAMES or not Path(name).is_dir())
+
+
 def _artifact(name: str | Path) -> Artifact:
+    own = str(name).removesuffix("+sc") if _follows_sc(name) else name
     if name in NAMES:
-        return Artifact.open(SHIPPED / str(name).removesuffix("+sc"))
-    if not Path(name).is_dir():
+        return Artifact.open(SHIPPED / own)
+    if not own or not Path(own).is_dir():
         known = ", ".join(NAMES)
         raise InputError(f"unknown defence {str(name)!r}: it is no folder, file.py:name or plugin, and none of {known}")
-    return Artifact.open(Path(name))
+    return Artifact.open(Path(own))
 
 
 def _trained(artifact: Artifact, precision: str) -> TrainedDefense:
