@@ -33,7 +33,7 @@ class Cluster:
         """Results come in the tasks' order. A worker that dies is started again, and its task repeated."""
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         # Ray's workers otherwise run at a low priority, and all but stop on a busy machine.
-        os.environ.setdefault("RAY_worker_niceness", "0")  # noqa: SIM112
+        os.environ.setdefault("RAY_worker_niceness", "0")
         import ray
         from ray.exceptions import RayError, RayTaskError
         from ray.util import ActorPool

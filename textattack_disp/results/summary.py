@@ -62,9 +62,16 @@ def _share(name: str, rows: Sequence[Sequence[float]], statistic: Statistic = _r
     return figure
 
 
+def _precision(totals: Totals) -> Totals:
+    return np.asarray(totals[0] / np.maximum(totals[1], 1))
+
+
+def _recall(totals: Totals) -> Totals:
+    return _ratio(totals[2:])
+
+
 def _f1(totals: Totals) -> Totals:
-    right_edits, edits, found, perturbations = totals
-    precision, recall = right_edits / np.maximum(edits, 1), found / perturbations
+    precision, recall = _precision(totals), _recall(totals)
     return np.asarray(2 * precision * recall / np.maximum(precision + recall, 1e-12))
 
 
@@ -127,6 +134,14 @@ def _mean(name: str, values: Iterable[float]) -> dict[str, Any]:
     return _figure(name, [(value, 1) for value in values], _ratio)
 
 
+def _mean_detection(name: str, rows: Rows, statistic: Statistic) -> dict[str, Any]:
+    return _share(
+        name,
+        [[number for counts in row for number in _detection(counts)] for row in rows],
+        lambda totals: np.mean([statistic(part) for part in np.split(totals, len(rows[0]))], axis=0),
+    )
+
+
 def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
     if not rows:
         return {"n": 0}
@@ -135,11 +150,9 @@ def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
         **proportion("clean_accuracy", sum(row[0].clean_correct for row in rows), len(rows)),
         **_share("mean_accuracy", [(value, 1) for value in _right(rows).mean(axis=1)]),
         **proportion("worst_case_accuracy", int(_right(rows).min(axis=1).sum()), len(rows)),
-        **_share(
-            "mean_f1",
-            [[number for counts in row for number in _detection(counts)] for row in rows],
-            lambda totals: np.mean([_f1(part) for part in np.split(totals, len(rows[0]))], axis=0),
-        ),
+        **_mean_detection("mean_f1", rows, _f1),
+        **_mean_detection("mean_precision", rows, _precision),
+        **_mean_detection("mean_recall", rows, _recall),
         **_figure("clean_edits_per_1000_words", [(1000 * row[0].clean_edits, row[0].words) for row in rows], _ratio),
     }
     if undefended:
