@@ -23,7 +23,7 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "adaptive": {
         "defenses": ["none", "disp+sc", "channel"],
         "threats": ["transfer", "adaptive"],
-        "limit": 200,
+        "limit": 100,
         "precision": "int8",
     },
     "latent": {

@@ -1,7 +1,6 @@
 """The victim, the data and the results folder that all the benchmarks share."""
 
 import os
-import resource
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks.hub_data import download
 from textattack_disp.bench.settings import Settings
 from textattack_disp.data.examples import Example, read_examples, read_texts
 from textattack_disp.files import write_json
@@ -21,9 +21,8 @@ RUNS = Path("runs")
 
 
 def data_file(name: str) -> Path:
-    if not (folder := os.environ.get("TEXTATTACK_DISP_DATA")):
-        raise SystemExit("Set TEXTATTACK_DISP_DATA to the data folder that docs/results.md describes.")
-    return Path(folder) / name
+    folder = os.environ.get("TEXTATTACK_DISP_DATA")
+    return Path(folder) / name if folder else download(name, RUNS / "data")
 
 
 def sample_texts(name: str, count: int) -> list[str]:
@@ -49,8 +48,8 @@ def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> dict[st
 
 
 def peak_gib() -> float:
-    """This process's highest resident memory so far, as Linux reports it."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    """This process's highest resident memory so far, on Linux. `getrusage` would count its parent's too."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**20
 
 
 def save_result(name: str, result: dict[str, Any]) -> None:

@@ -1,11 +1,7 @@
-"""What `bench` spends outside model passes, and its memory as a run grows. Run it on an idle machine."""
+"""What `bench` spends outside model passes. Run it on an idle machine."""
 
-import json
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +13,6 @@ from textattack_disp.bench.settings import Settings
 from textattack_disp.hook import RECIPES
 
 ROWS = 31
-SIZES = (1_000, 10_000)
-# Memory is measured with a model that costs nothing, so that only the loop's shows.
-_MEASURE_MEMORY = """
-import sys
-from pathlib import Path
-from benchmarks.common import data_file, peak_gib
-from textattack_disp.bench.run import run_bench
-from textattack_disp.bench.settings import Settings
-model, data = "benchmarks/loop_cost.py:free_model", data_file("sst2/train.jsonl.gz")
-run_bench(Settings(model, data, ["disp-swap"], ["none"], limit=int(sys.argv[1]), similarity="none"), Path(sys.argv[2]))
-print(peak_gib())
-"""
-
-
-def free_model(texts: Sequence[str]) -> list[list[float]]:
-    return [[2.0, sum(map(ord, text[:40])) % 5] for text in texts]
 
 
 class ModelClock:
@@ -69,11 +49,7 @@ def main() -> None:
             run_bench(Settings(VICTIM, data_file(SST2), attacks, defenses, limit=ROWS), Path(scratch, title), clock)
             shares.append({"run": title, "n": ROWS, **ratio(*zip(*clock.stretches, strict=True))})
             print(shares[-1])
-        command = [sys.executable, "-c", _MEASURE_MEMORY]
-        runs = [subprocess.Popen([*command, str(n), f"{scratch}/{n}"], stdout=subprocess.PIPE) for n in SIZES]
-        memory = [{"n": n, "peak_gib": json.loads(run.communicate()[0])} for n, run in zip(SIZES, runs, strict=True)]
-    print(memory)
-    save_result("loop-cost", {"victim": VICTIM, "data": SST2, "threat": "transfer", "shares": shares, "memory": memory})
+    save_result("loop-cost", {"victim": VICTIM, "data": SST2, "threat": "transfer", "shares": shares})
 
 
 if __name__ == "__main__":

@@ -66,11 +66,17 @@ def other_attacks() -> str:
 
 
 def adaptive() -> str:
-    run = result("adaptive")
+    return both_threats(result("adaptive"))
+
+
+def both_threats(run: Figures) -> str:
     pairs = [("none", "transfer"), *product(("disp+sc", "channel"), THREATS)]
     columns = [{"defense": defense, "threat": threat} for defense, threat in pairs]
-    rows = [[a, *(figure(find(run["cells"], attack=a, **column), "accuracy") for column in columns)] for a in RECIPES]
-    for title, name in (("mean of the five", "mean_accuracy"), ("right under all five", "worst_case_accuracy")):
+    rows = [
+        [attack, *(figure(find(run["cells"], attack=attack, **column), "accuracy") for column in columns)]
+        for attack in run["settings"]["attacks"]
+    ]
+    for title, name in (("mean", "mean_accuracy"), ("right under all", "worst_case_accuracy")):
         rows.append([title, *(figure(find(run["defenses"], **column), name) for column in columns)])
     return markdown([f"n = {run['cells'][0]['n']}", "`none`", *(f"`{d}`, {t}" for d, t in pairs[1:])], rows)
 

@@ -22,7 +22,7 @@ def loop_cost() -> str:
 
 
 def loop_memory() -> str:
-    rows = result("loop-cost")["memory"]
+    rows = result("loop-memory")["rows"]
     return markdown(["examples", "peak memory, GiB"], ([f"{row['n']:,}", f"{row['peak_gib']:.2f}"] for row in rows))
 
 

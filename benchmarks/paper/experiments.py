@@ -1,0 +1,70 @@
+"""A config for each experiment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmarks.common import SST2
+from benchmarks.paper import models
+from benchmarks.paper.models import Model
+from textattack_disp.defenses.names import NAMES
+from textattack_disp.hook import RECIPES
+
+PERTURBATIONS = (1, 2, 3, 5)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of `bench`."""
+
+    name: str
+    victim: Model
+    data: str
+    shipped: Sequence[str]
+    trained: Sequence[Model] = ()
+    """Retrained victims and defences."""
+    disp: Model | None = None
+    """A DISP that is also run after SC, and with its parts replaced by ideal ones."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For `Settings`."""
+
+    @property
+    def models(self) -> list[Model]:
+        return [self.victim, *self.trained, *([self.disp] if self.disp else [])]
+
+    @property
+    def defenses(self) -> list[str]:
+        after_sc = [f"{self.disp.folder}+sc"] if self.disp else []
+        return [*self.shipped, *(str(model.folder) for model in self.models[1:]), *after_sc]
+
+
+_BERT = models.SST2_VICTIM
+_ADAPTIVE = {
+    "attacks": [*RECIPES, "deepwordbug", "textfooler-style", "latent-pgd"],
+    "threats": ["transfer", "adaptive"],
+    "similarity": "minilm",
+    "limit": 200,
+}
+EXPERIMENTS: dict[str, list[Run]] = {
+    "sst2": [Run("sst2", _BERT, SST2, NAMES, [models.SST2_ADA, models.SST2_AT], models.SST2_DISP)],
+    "adaptive": [Run("adaptive", _BERT, SST2, ["none", "disp+sc", "channel"], options=_ADAPTIVE)],
+    "perturbations": [
+        Run(f"perturbations-{count}", _BERT, SST2, NAMES, options={"perturbations": count, "limit": 300})
+        for count in PERTURBATIONS
+    ],
+    "cola": [Run("cola", models.COLA_VICTIM, "cola/validation.jsonl.gz", NAMES, options={"limit": 500})],
+    "other-domain": [
+        Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], options={"limit": 300})
+    ],
+    "imdb": [
+        Run(
+            "imdb",
+            models.IMDB_VICTIM,
+            "imdb/test.jsonl.gz",
+            NAMES,
+            [models.IMDB_ADA, models.IMDB_AT],
+            models.IMDB_DISP,
+            {"limit": 200},
+        )
+    ],
+}

@@ -1,0 +1,56 @@
+"""Trains what an experiment lacks, runs it, and saves its summary."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common import data_file, save_result
+from benchmarks.paper import ideal_parts
+from benchmarks.paper.experiments import Run
+from benchmarks.paper.models import FOLDER
+from textattack_disp import TransformerWrapper
+from textattack_disp.bench.run import run_bench
+from textattack_disp.bench.settings import Settings
+from textattack_disp.cli.tables import print_summary
+from textattack_disp.cli.terminal import showing_progress
+from textattack_disp.defenses.artifact import Artifact
+from textattack_disp.defenses.disp import Disp
+from textattack_disp.defenses.loading import default_precision
+from textattack_disp.hook import RECIPES
+from textattack_disp.results.folder import RunFolder
+from textattack_disp.results.summary import summarise
+
+# Trials with ideal parts carry no edits of their own, so only their accuracy means anything.
+_KEPT = ("attack", "defense", "threat", "n", "accuracy", "mean_accuracy", "share_recovered")
+
+
+def settings_of(run: Run) -> Settings:
+    options: dict[str, Any] = {"attacks": list(RECIPES), "precision": default_precision(), "similarity": "none"}
+    return Settings(str(run.victim.folder), data_file(run.data), defenses=run.defenses, **{**options, **run.options})
+
+
+def carry_out(run: Run) -> None:
+    models = {model.name: model.train() for model in run.models}
+    with showing_progress() as progress:
+        summary = run_bench(settings_of(run), FOLDER / run.name, progress)
+    print_summary(summary)
+    summary["settings"]["data"] = run.data
+    summary["models"] = models
+    if run.disp:
+        summary["ideal_parts"] = _dissect(RunFolder(FOLDER / run.name), run.disp.folder)
+    save_result(f"paper-{run.name}", summary)
+
+
+def _dissect(folder: RunFolder, disp: Path) -> dict[str, Any]:
+    settings, artifact = folder.settings(), Artifact.open(disp)
+    undefended, defended = ([t for t in folder.trials() if t.defense == name] for name in ("none", str(disp)))
+    victim = TransformerWrapper.from_pretrained(settings["model"])
+    trials = [*undefended, *ideal_parts.with_true_words(undefended, defended)]
+    defense = Disp.from_artifact(artifact, settings["precision"])
+    for name, fill in ideal_parts.fillers(defense, artifact.encoder).items():
+        trials += ideal_parts.with_true_places(undefended, victim, name, fill)
+    trials += ideal_parts.with_random_deletions(undefended, victim)
+    summary = summarise(trials, settings, {})
+    return {
+        part: [{key: row[key] for key in row if key.removesuffix("_interval") in _KEPT} for row in summary[part]]
+        for part in ("cells", "defenses")
+    }

@@ -1,0 +1,112 @@
+"""The DISP paper's tables beside ours."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from benchmarks.common import RESULTS
+from benchmarks.paper import models
+from benchmarks.paper.experiments import PERTURBATIONS
+from benchmarks.paper.published import ACCURACY, DETECTION, Row
+from benchmarks.tables.defenses import both_threats
+from benchmarks.tables.parts import find, markdown, result
+from textattack_disp.defenses.names import NAMES
+from textattack_disp.hook import RECIPES
+from textattack_disp.results.tables import Figures, figure
+from textattack_disp.text.perturbations import KINDS
+
+# The paper's name for each of our rows, or else our own.
+Methods = Mapping[str, str]
+
+_SHIPPED = {f"`{name}`, as shipped": name for name in ("disp", "disp+sc", "channel")}
+
+
+def has_run(name: str) -> bool:
+    return (RESULTS / f"paper-{name}.json").exists()
+
+
+def _all_methods(ada: models.Model, at: models.Model, disp: models.Model) -> Methods:
+    trained = {"ADA": str(ada.folder), "AT": str(at.folder), "DISP": str(disp.folder), "DISP+SC": f"{disp.folder}+sc"}
+    return {"none": "none", "SC": "sc", **trained, "DISP_G": "DISP_G", **_SHIPPED}
+
+
+def _beside(published: Mapping[str, Row], method: str, ours: Sequence[str], n: int) -> list[list[str]]:
+    theirs = [["paper", *("" if x is None else f"{x:.1f}" for x in published[method])]] if method in published else []
+    first, *rest = [*theirs, [f"n = {n}", *ours]]
+    return [[method, *first], *(["", *row] for row in rest)]
+
+
+def _accuracies(run: Figures, defense: str) -> list[str]:
+    cells = [figure(find(run["cells"], defense=defense, attack=attack), "accuracy") for attack in RECIPES]
+    return [*cells, figure(find(run["defenses"], defense=defense), "mean_accuracy")]
+
+
+def accuracy(data: str, methods: Methods, run: Figures) -> str:
+    rows = []
+    for method, defense in methods.items():
+        part = run if find(run["defenses"], defense=defense) else run["ideal_parts"]
+        overall = find(part["defenses"], defense=defense)
+        ours = [figure(overall, "clean_accuracy"), *_accuracies(part, defense)]
+        rows += _beside(ACCURACY[data], method, ours, overall["n"])
+    return markdown(["", "", "clean", *KINDS, "mean"], rows)
+
+
+def _detection(data: str, disp: models.Model, run: Figures) -> str:
+    rows = []
+    for method, defense in {"SC": "sc", "DISP": str(disp.folder), "`channel`, as shipped": "channel"}.items():
+        cells = [find(run["cells"], defense=defense, attack=attack) for attack in RECIPES]
+        overall = find(run["defenses"], defense=defense)
+        ours = [figure(cell, "f1") for cell in cells]
+        ours += [figure(overall, f"mean_{name}") for name in ("f1", "precision", "recall")]
+        rows += _beside(DETECTION[data], method, ours, overall["n"])
+    return markdown(["", "", *KINDS, "mean F1", "mean precision", "mean recall"], rows)
+
+
+def _ideal_parts(run: Figures) -> str:
+    parts = run["ideal_parts"]
+    return markdown(
+        [f"n = {parts['defenses'][0]['n']}", *KINDS, "mean"],
+        ([row["defense"], *_accuracies(parts, row["defense"])] for row in parts["defenses"]),
+    )
+
+
+def _trained(run: Figures) -> str:
+    rows = []
+    for name, model in run["models"].items():
+        if model["kind"] == "victim":
+            passes = model["epochs"] * (1 if model["method"] == "plain" else 2)
+            rows.append([name, f"`{model['encoder']}`", f"{passes:g} times the split's tokens", ""])
+        else:
+            rmse = f"{model['estimator_rmse']} ({model['passages']} held-out passages)"
+            rows.append([name, f"`{model['encoder']}`", f"{model['steps']} batches of 768 tokens", rmse])
+    return markdown(["model", "encoder", "trained on", "estimator's RMSE"], rows)
+
+
+def _perturbations(last: Figures) -> str:
+    runs = {count: result(f"paper-perturbations-{count}")["defenses"] for count in PERTURBATIONS}
+    return "![Accuracy against the number of perturbations](perturbations.png)\n\n" + markdown(
+        [f"perturbations, n = {last['cells'][0]['n']}", *(f"`{name}`" for name in NAMES)],
+        ([n, *(figure(find(rows, defense=name), "mean_accuracy") for name in NAMES)] for n, rows in runs.items()),
+    )
+
+
+def _once_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
+    return lambda: table(result(f"paper-{name}")) if has_run(name) else "Not run yet.\n"
+
+
+_SST2 = _all_methods(models.SST2_ADA, models.SST2_AT, models.SST2_DISP)
+_IMDB = _all_methods(models.IMDB_ADA, models.IMDB_AT, models.IMDB_DISP)
+_COLA = {"none": "none", "SC": "sc", "DISP": "disp", "DISP+SC": "disp+sc", "`channel`": "channel"}
+_DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained on IMDb": str(models.IMDB_DISP.folder)}
+TABLES = {
+    "paper_sst2": _once_run("sst2", partial(accuracy, "sst2", _SST2)),
+    "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", models.SST2_DISP)),
+    "paper_sst2_parts": _once_run("sst2", _ideal_parts),
+    "paper_sst2_models": _once_run("sst2", _trained),
+    "paper_adaptive": _once_run("adaptive", both_threats),
+    "paper_perturbations": _once_run(f"perturbations-{PERTURBATIONS[-1]}", _perturbations),
+    "paper_cola": _once_run("cola", partial(accuracy, "cola", _COLA)),
+    "paper_other_domain": _once_run("other-domain", partial(accuracy, "sst2", _DOMAINS)),
+    "paper_imdb": _once_run("imdb", partial(accuracy, "imdb", _IMDB)),
+    "paper_imdb_detection": _once_run("imdb", partial(_detection, "imdb", models.IMDB_DISP)),
+    "paper_imdb_models": _once_run("imdb", _trained),
+}
