@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from textattack_disp.results.counts import count
+from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.statistics import bootstrap, wilson
 from textattack_disp.results.summary import summarise
 from textattack_disp.results.tables import figure
@@ -71,3 +72,9 @@ def test_intervals():
     value, interval = bootstrap([(1, 1)] * 50 + [(0, 1)] * 50, lambda totals: totals[0] / totals[1])
     assert [value, *interval] == pytest.approx([0.5, 0.4, 0.6], abs=0.015)
     assert bootstrap([(0, 0)], lambda totals: totals[0] / totals[1]) == (None, None)
+
+
+def test_mean_precision_is_undefined_for_a_defence_that_never_edits(run):
+    bare, defended = RunFolder(run).summary()["defenses"]
+    assert (bare["mean_precision"], bare["mean_recall"]) == (None, 0)
+    assert (defended["mean_precision"], defended["mean_recall"]) == (1, 0.75)

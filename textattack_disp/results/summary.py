@@ -62,16 +62,12 @@ def _share(name: str, rows: Sequence[Sequence[float]], statistic: Statistic = _r
     return figure
 
 
-def _precision(totals: Totals) -> Totals:
-    return np.asarray(totals[0] / np.maximum(totals[1], 1))
-
-
 def _recall(totals: Totals) -> Totals:
     return _ratio(totals[2:])
 
 
 def _f1(totals: Totals) -> Totals:
-    precision, recall = _precision(totals), _recall(totals)
+    precision, recall = totals[0] / np.maximum(totals[1], 1), _recall(totals)
     return np.asarray(2 * precision * recall / np.maximum(precision + recall, 1e-12))
 
 
@@ -151,7 +147,7 @@ def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
         **_share("mean_accuracy", [(value, 1) for value in _right(rows).mean(axis=1)]),
         **proportion("worst_case_accuracy", int(_right(rows).min(axis=1).sum()), len(rows)),
         **_mean_detection("mean_f1", rows, _f1),
-        **_mean_detection("mean_precision", rows, _precision),
+        **_mean_detection("mean_precision", rows, _ratio),
         **_mean_detection("mean_recall", rows, _recall),
         **_figure("clean_edits_per_1000_words", [(1000 * row[0].clean_edits, row[0].words) for row in rows], _ratio),
     }
