@@ -20,12 +20,7 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "deepwordbug": {"attacks": ["deepwordbug"], "limit": 100},
     "pruthi": {"attacks": ["pruthi"], "limit": 30},
     "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
-    "adaptive": {
-        "defenses": ["none", "disp+sc", "channel"],
-        "threats": ["transfer", "adaptive"],
-        "limit": 100,
-        "precision": "int8",
-    },
+    "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 40},
     "latent": {
         "attacks": [*WORD_ATTACKS, *CONTROLS],
         "defenses": ["none"],

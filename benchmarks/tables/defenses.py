@@ -70,7 +70,7 @@ def adaptive() -> str:
 
 
 def both_threats(run: Figures) -> str:
-    pairs = [("none", "transfer"), *product(("disp+sc", "channel"), THREATS)]
+    pairs = [("none", "transfer"), *product(run["settings"]["defenses"][1:], THREATS)]
     columns = [{"defense": defense, "threat": threat} for defense, threat in pairs]
     rows = [
         [attack, *(figure(find(run["cells"], attack=attack, **column), "accuracy") for column in columns)]
