@@ -20,7 +20,12 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "deepwordbug": {"attacks": ["deepwordbug"], "limit": 100},
     "pruthi": {"attacks": ["pruthi"], "limit": 30},
     "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
-    "adaptive": {"defenses": ["none", "channel"], "threats": ["transfer", "adaptive"], "limit": 40},
+    "adaptive": {
+        "defenses": ["none", "channel"],
+        "threats": ["transfer", "adaptive"],
+        "limit": 100,
+        "precision": "int8",
+    },
     "latent": {
         "attacks": [*WORD_ATTACKS, *CONTROLS],
         "defenses": ["none"],
