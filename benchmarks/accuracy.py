@@ -21,7 +21,7 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
     "pruthi": {"attacks": ["pruthi"], "limit": 30},
     "held-out-synonyms": {"attacks": ["benchmarks/held_out_attack.py:build"], "limit": 200},
     "adaptive": {
-        "defenses": ["none", "channel"],
+        "defenses": ["none", "disp+sc", "channel"],
         "threats": ["transfer", "adaptive"],
         "limit": 100,
         "precision": "int8",
