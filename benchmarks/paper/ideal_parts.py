@@ -12,17 +12,13 @@ from textattack_disp.defenses.disp import Disp, estimator_window
 from textattack_disp.models.encoder import Encoder, Window, language_head
 from textattack_disp.models.hub import Source, load_pretrained
 from textattack_disp.models.runtime import for_inference
+from textattack_disp.results.counts import count
 from textattack_disp.results.trials import Trial
-from textattack_disp.text.edits import Edit, apply_edits, invert
+from textattack_disp.text.edits import Edit, apply_edits
 from textattack_disp.text.perturbations import perturb_text
 from textattack_disp.text.words import find_words
 
 DISP_G = "DISP_G"
-TRUE_PLACE = {
-    "estimator": "true place, the estimator's word",
-    "language model": "true place, the masked LM's word",
-    "deleted": "true place, word deleted",
-}
 RANDOM_PLACE = "no attack, a random word deleted"
 
 # A clean text, and the word of it that an attack changed.
@@ -32,9 +28,9 @@ Filler = Callable[[Sequence[Gap]], list[str]]
 
 def with_true_words(undefended: Sequence[Trial], defended: Sequence[Trial]) -> Iterator[Trial]:
     """The paper's DISP_G. Each text ends as the original or as the attacked one, whose predictions are both known."""
-    edits = {(trial.attack, trial.example): trial.edits[0] for trial in defended}
+    found = {(trial.attack, trial.example): count(trial).found for trial in defended}
     for trial in undefended:
-        if any(edit.overlaps(spot) for edit in edits[trial.attack, trial.example] for spot in _damage(trial)):
+        if found[trial.attack, trial.example]:
             trial = replace(trial, restored=trial.original, prediction=trial.clean_prediction)
         yield replace(trial, defense=DISP_G)
 
@@ -63,6 +59,9 @@ def fillers(disp: Disp, encoder: Source) -> dict[str, Filler]:
     pieces = [tokenizer.decode(piece).strip() for piece in range(len(tokenizer))]
     not_words = torch.tensor([not piece.isalpha() for piece in pieces], device=reader.device)
 
+    def estimated(gaps: Sequence[Gap]) -> list[str]:
+        return disp.nearest(disp.estimate(_windows(disp.estimator.encoder, gaps)))
+
     @torch.inference_mode()
     def likeliest(gaps: Sequence[Gap]) -> list[str]:
         words: dict[int, str] = {}
@@ -72,14 +71,10 @@ def fillers(disp: Disp, encoder: Source) -> dict[str, Filler]:
         return [words[row] for row in range(len(gaps))]
 
     return {
-        TRUE_PLACE["estimator"]: lambda gaps: disp.nearest(disp.estimate(_windows(disp.estimator.encoder, gaps))),
-        TRUE_PLACE["language model"]: likeliest,
-        TRUE_PLACE["deleted"]: lambda gaps: [""] * len(gaps),
+        "true place, the estimator's word": estimated,
+        "true place, the masked LM's word": likeliest,
+        "true place, word deleted": lambda gaps: [""] * len(gaps),
     }
-
-
-def _damage(trial: Trial) -> list[Edit]:
-    return invert(trial.attack_edits[0])
 
 
 def _windows(encoder: Encoder, gaps: Sequence[Gap]) -> list[Window]:

@@ -42,7 +42,8 @@ def carry_out(run: Run) -> None:
 
 def _dissect(folder: RunFolder, disp: Path) -> dict[str, Any]:
     settings, artifact = folder.settings(), Artifact.open(disp)
-    undefended, defended = ([t for t in folder.trials() if t.defense == name] for name in ("none", str(disp)))
+    stored = list(folder.trials())
+    undefended, defended = ([t for t in stored if t.defense == name] for name in ("none", str(disp)))
     victim = TransformerWrapper.from_pretrained(settings["model"])
     trials = [*undefended, *ideal_parts.with_true_words(undefended, defended)]
     defense = Disp.from_artifact(artifact, settings["precision"])

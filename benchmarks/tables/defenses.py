@@ -10,7 +10,7 @@ from textattack_disp.hook import RECIPES
 from textattack_disp.results.tables import Figures, figure
 from textattack_disp.results.trials import THREATS
 
-_HEADINGS = [f"`{name}`" for name in NAMES]
+HEADINGS = [f"`{name}`" for name in NAMES]
 
 
 def across(rows: Sequence[Figures], name: str, *style: Any, **wanted: str) -> list[str]:
@@ -45,7 +45,7 @@ def accuracy() -> str:
     rows = [["clean", *across(run["defenses"], "clean_accuracy")]]
     rows += [[attack, *across(run["cells"], "accuracy", attack=attack)] for attack in RECIPES]
     rows += [[title, *across(run["defenses"], name)] for title, name in overall.items()]
-    return markdown(["", *_HEADINGS], rows)
+    return markdown(["", *HEADINGS], rows)
 
 
 def detection() -> str:
@@ -53,14 +53,14 @@ def detection() -> str:
     rows = [[f"F1, {attack}", *across(run["cells"], "f1", 1, 3, attack=attack)[1:]] for attack in RECIPES]
     rows.append(["F1, mean", *across(run["defenses"], "mean_f1", 1, 3)[1:]])
     rows += [[f"exact word, {a}", *across(run["cells"], "exactly_restored", 1, 3, attack=a)[1:]] for a in RECIPES]
-    return markdown(["", *_HEADINGS[1:]], rows)
+    return markdown(["", *HEADINGS[1:]], rows)
 
 
 def other_attacks() -> str:
     names = [*(f"perturbations-{count}" for count in (2, 3, 5)), "deepwordbug", "pruthi", "held-out-synonyms"]
     runs = {f"`{name}`": result(name)["defenses"] for name in names}
     return markdown(
-        ["experiment", "n", *_HEADINGS],
+        ["experiment", "n", *HEADINGS],
         ([title, rows[0]["n"], *across(rows, "mean_accuracy")] for title, rows in runs.items()),
     )
 
@@ -85,7 +85,7 @@ def clean_text() -> str:
     rows = result("clean-text")["rows"]
     sizes = {row["data"]: row["n"] for row in rows}
     return markdown(
-        ["data", "n", *_HEADINGS[1:]],
+        ["data", "n", *HEADINGS[1:]],
         ([data.removesuffix(".jsonl.gz"), n, *across(rows, "rate", 1, data=data)[1:]] for data, n in sizes.items()),
     )
 

@@ -7,9 +7,8 @@ from benchmarks.common import RESULTS
 from benchmarks.paper import models
 from benchmarks.paper.experiments import PERTURBATIONS
 from benchmarks.paper.published import ACCURACY, DETECTION, Row
-from benchmarks.tables.defenses import both_threats
+from benchmarks.tables.defenses import HEADINGS, across, both_threats
 from benchmarks.tables.parts import find, markdown, result
-from textattack_disp.defenses.names import NAMES
 from textattack_disp.hook import RECIPES
 from textattack_disp.results.tables import Figures, figure
 from textattack_disp.text.perturbations import KINDS
@@ -84,8 +83,8 @@ def _trained(run: Figures) -> str:
 def _perturbations(last: Figures) -> str:
     runs = {count: result(f"paper-perturbations-{count}")["defenses"] for count in PERTURBATIONS}
     return "![Accuracy against the number of perturbations](perturbations.png)\n\n" + markdown(
-        [f"perturbations, n = {last['cells'][0]['n']}", *(f"`{name}`" for name in NAMES)],
-        ([n, *(figure(find(rows, defense=name), "mean_accuracy") for name in NAMES)] for n, rows in runs.items()),
+        [f"perturbations, n = {last['cells'][0]['n']}", *HEADINGS],
+        ([n, *across(rows, "mean_accuracy")] for n, rows in runs.items()),
     )
 
 

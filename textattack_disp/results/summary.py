@@ -130,12 +130,17 @@ def _mean(name: str, values: Iterable[float]) -> dict[str, Any]:
     return _figure(name, [(value, 1) for value in values], _ratio)
 
 
-def _mean_detection(name: str, rows: Rows, statistic: Statistic) -> dict[str, Any]:
-    return _share(
-        name,
-        [[number for counts in row for number in _detection(counts)] for row in rows],
-        lambda totals: np.mean([statistic(part) for part in np.split(totals, len(rows[0]))], axis=0),
-    )
+def _mean_detection(rows: Rows) -> dict[str, Any]:
+    table = [[number for counts in row for number in _detection(counts)] for row in rows]
+
+    def over_attacks(statistic: Statistic) -> Statistic:
+        return lambda totals: np.mean([statistic(part) for part in np.split(totals, len(rows[0]))], axis=0)
+
+    return {
+        **_share("mean_f1", table, over_attacks(_f1)),
+        **_share("mean_precision", table, over_attacks(_ratio)),
+        **_share("mean_recall", table, over_attacks(_recall)),
+    }
 
 
 def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
@@ -146,9 +151,7 @@ def _overall(rows: Rows, undefended: Rows | None) -> dict[str, Any]:
         **proportion("clean_accuracy", sum(row[0].clean_correct for row in rows), len(rows)),
         **_share("mean_accuracy", [(value, 1) for value in _right(rows).mean(axis=1)]),
         **proportion("worst_case_accuracy", int(_right(rows).min(axis=1).sum()), len(rows)),
-        **_mean_detection("mean_f1", rows, _f1),
-        **_mean_detection("mean_precision", rows, _ratio),
-        **_mean_detection("mean_recall", rows, _recall),
+        **_mean_detection(rows),
         **_figure("clean_edits_per_1000_words", [(1000 * row[0].clean_edits, row[0].words) for row in rows], _ratio),
     }
     if undefended:
