@@ -24,7 +24,9 @@ class Run:
     trained: Sequence[Model] = ()
     """Retrained victims and defences."""
     disp: Model | None = None
-    """A DISP that is also run after SC, and with its parts replaced by ideal ones."""
+    """A DISP that is also run after SC."""
+    dissected: bool = False
+    """Whether that DISP, or else the shipped one, is also run with its parts replaced by ideal ones."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """For `Settings`."""
 
@@ -46,13 +48,22 @@ _ADAPTIVE = {
     "limit": 200,
 }
 EXPERIMENTS: dict[str, list[Run]] = {
-    "sst2": [Run("sst2", _BERT, SST2, NAMES, [models.SST2_ADA, models.SST2_AT], models.SST2_DISP)],
+    "sst2": [Run("sst2", _BERT, SST2, NAMES, [models.SST2_ADA, models.SST2_AT], models.SST2_DISP, dissected=True)],
     "adaptive": [Run("adaptive", _BERT, SST2, ["none", "disp+sc", "channel"], options=_ADAPTIVE)],
     "perturbations": [
         Run(f"perturbations-{count}", _BERT, SST2, NAMES, options={"perturbations": count, "limit": 300})
         for count in PERTURBATIONS
     ],
-    "cola": [Run("cola", models.COLA_VICTIM, "cola/validation.jsonl.gz", NAMES, options={"limit": 500})],
+    "cola": [
+        Run(
+            "cola",
+            models.COLA_VICTIM,
+            "cola/validation.jsonl.gz",
+            NAMES,
+            dissected=True,
+            options={"limit": 500, "precision": "fp32"},
+        )
+    ],
     "other-domain": [
         Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], options={"limit": 300})
     ],
@@ -63,8 +74,8 @@ EXPERIMENTS: dict[str, list[Run]] = {
             "imdb/test.jsonl.gz",
             NAMES,
             [models.IMDB_ADA, models.IMDB_AT],
-            models.IMDB_DISP,
-            {"limit": 200},
+            dissected=True,
+            options={"limit": 200, "precision": "fp32"},
         )
     ],
 }

@@ -41,10 +41,10 @@ def _disp(data: str) -> Model:
     return Model(f"{data}-disp", "disp", f"{data}/train.jsonl.gz", {"encoder": BERT.name, "steps": 500})
 
 
-# Each takes about half an hour on one core. An epoch with ADA or AT is twice as long as a plain one.
+# Each takes up to an hour on one core. An epoch with ADA or AT is twice as long as a plain one.
 SST2_VICTIM = _victim("sst2", "plain", BERT.name, 0.35)
 SST2_ADA, SST2_AT = (_victim("sst2", method, BERT.name, 0.12) for method in ("ada", "at"))
 COLA_VICTIM = _victim("cola", "plain", BERT.name, 1.5)
-IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.4, 128)
-IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.2, 128) for method in ("ada", "at"))
+IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.2, 128)
+IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.1, 128) for method in ("ada", "at"))
 SST2_DISP, IMDB_DISP = _disp("sst2"), _disp("imdb")

@@ -1,18 +1,17 @@
 """Trains what an experiment lacks, runs it, and saves its summary."""
 
-from pathlib import Path
 from typing import Any
 
 from benchmarks.common import data_file, save_result
 from benchmarks.paper import ideal_parts
 from benchmarks.paper.experiments import Run
-from benchmarks.paper.models import FOLDER
+from benchmarks.paper.models import FOLDER, Model
 from textattack_disp import TransformerWrapper
 from textattack_disp.bench.run import run_bench
 from textattack_disp.bench.settings import Settings
 from textattack_disp.cli.tables import print_summary
 from textattack_disp.cli.terminal import showing_progress
-from textattack_disp.defenses.artifact import Artifact
+from textattack_disp.defenses.artifact import SHIPPED, Artifact
 from textattack_disp.defenses.disp import Disp
 from textattack_disp.defenses.loading import default_precision
 from textattack_disp.hook import RECIPES
@@ -35,15 +34,16 @@ def carry_out(run: Run) -> None:
     print_summary(summary)
     summary["settings"]["data"] = run.data
     summary["models"] = models
-    if run.disp:
-        summary["ideal_parts"] = _dissect(RunFolder(FOLDER / run.name), run.disp.folder)
+    if run.dissected:
+        summary["ideal_parts"] = _dissect(RunFolder(FOLDER / run.name), run.disp)
     save_result(f"paper-{run.name}", summary)
 
 
-def _dissect(folder: RunFolder, disp: Path) -> dict[str, Any]:
-    settings, artifact = folder.settings(), Artifact.open(disp)
+def _dissect(folder: RunFolder, disp: Model | None) -> dict[str, Any]:
+    row, weights = (str(disp.folder), disp.folder) if disp else ("disp", SHIPPED / "disp")
+    settings, artifact = folder.settings(), Artifact.open(weights)
     stored = list(folder.trials())
-    undefended, defended = ([t for t in stored if t.defense == name] for name in ("none", str(disp)))
+    undefended, defended = ([t for t in stored if t.defense == name] for name in ("none", row))
     victim = TransformerWrapper.from_pretrained(settings["model"])
     trials = [*undefended, *ideal_parts.with_true_words(undefended, defended)]
     defense = Disp.from_artifact(artifact, settings["precision"])

@@ -16,16 +16,21 @@ from textattack_disp.text.perturbations import KINDS
 # The paper's name for each of our rows, or else our own.
 Methods = Mapping[str, str]
 
-_SHIPPED = {f"`{name}`, as shipped": name for name in ("disp", "disp+sc", "channel")}
-
 
 def has_run(name: str) -> bool:
     return (RESULTS / f"paper-{name}.json").exists()
 
 
-def _all_methods(ada: models.Model, at: models.Model, disp: models.Model) -> Methods:
-    trained = {"ADA": str(ada.folder), "AT": str(at.folder), "DISP": str(disp.folder), "DISP+SC": f"{disp.folder}+sc"}
-    return {"none": "none", "SC": "sc", **trained, "DISP_G": "DISP_G", **_SHIPPED}
+def _methods(disp: str, retrained: Sequence[models.Model] = (), shipped: Sequence[str] = ("channel",)) -> Methods:
+    return {
+        "none": "none",
+        "SC": "sc",
+        **{model.options["method"].upper(): str(model.folder) for model in retrained},
+        "DISP": disp,
+        "DISP+SC": f"{disp}+sc",
+        "DISP_G": "DISP_G",
+        **{f"`{name}`, as shipped": name for name in shipped},
+    }
 
 
 def _beside(published: Mapping[str, Row], method: str, ours: Sequence[str], n: int) -> list[list[str]]:
@@ -49,9 +54,10 @@ def accuracy(data: str, methods: Methods, run: Figures) -> str:
     return markdown(["", "", "clean", *KINDS, "mean"], rows)
 
 
-def _detection(data: str, disp: models.Model, run: Figures) -> str:
+def _detection(data: str, methods: Methods, run: Figures) -> str:
     rows = []
-    for method, defense in {"SC": "sc", "DISP": str(disp.folder), "`channel`, as shipped": "channel"}.items():
+    for method in ("SC", "DISP", "`channel`, as shipped"):
+        defense = methods[method]
         cells = [find(run["cells"], defense=defense, attack=attack) for attack in RECIPES]
         overall = find(run["defenses"], defense=defense)
         ours = [figure(cell, "f1") for cell in cells]
@@ -92,20 +98,22 @@ def _once_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
     return lambda: table(result(f"paper-{name}")) if has_run(name) else "Not run yet.\n"
 
 
-_SST2 = _all_methods(models.SST2_ADA, models.SST2_AT, models.SST2_DISP)
-_IMDB = _all_methods(models.IMDB_ADA, models.IMDB_AT, models.IMDB_DISP)
-_COLA = {"none": "none", "SC": "sc", "DISP": "disp", "DISP+SC": "disp+sc", "`channel`": "channel"}
+_SST2 = _methods(str(models.SST2_DISP.folder), [models.SST2_ADA, models.SST2_AT], ["disp", "disp+sc", "channel"])
+_IMDB = _methods("disp", [models.IMDB_ADA, models.IMDB_AT])
+_COLA = _methods("disp")
 _DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained on IMDb": str(models.IMDB_DISP.folder)}
 TABLES = {
     "paper_sst2": _once_run("sst2", partial(accuracy, "sst2", _SST2)),
-    "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", models.SST2_DISP)),
+    "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", _SST2)),
     "paper_sst2_parts": _once_run("sst2", _ideal_parts),
     "paper_sst2_models": _once_run("sst2", _trained),
     "paper_adaptive": _once_run("adaptive", both_threats),
     "paper_perturbations": _once_run(f"perturbations-{PERTURBATIONS[-1]}", _perturbations),
     "paper_cola": _once_run("cola", partial(accuracy, "cola", _COLA)),
+    "paper_cola_parts": _once_run("cola", _ideal_parts),
     "paper_other_domain": _once_run("other-domain", partial(accuracy, "sst2", _DOMAINS)),
     "paper_imdb": _once_run("imdb", partial(accuracy, "imdb", _IMDB)),
-    "paper_imdb_detection": _once_run("imdb", partial(_detection, "imdb", models.IMDB_DISP)),
+    "paper_imdb_detection": _once_run("imdb", partial(_detection, "imdb", _IMDB)),
+    "paper_imdb_parts": _once_run("imdb", _ideal_parts),
     "paper_imdb_models": _once_run("imdb", _trained),
 }

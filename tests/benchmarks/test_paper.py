@@ -59,7 +59,7 @@ def test_an_experiment_trains_what_it_lacks_and_fills_its_tables(
     data, encoder = corpus_file.name, {"encoder": str(tiny_encoder)}
     victim = Model("plain", "victim", data, encoder | {"method": "plain", "epochs": 4, "learning-rate": 3e-3})
     disp = Model("disp", "disp", data, encoder | {"vectors": str(vectors_file), "steps": 100})
-    carry_out(Run("toy", victim, data, ["none", "sc"], disp=disp, options={"limit": 12}))
+    carry_out(Run("toy", victim, data, ["none", "sc"], disp=disp, dissected=True, options={"limit": 12}))
 
     run = read_json_object(tmp_path / "paper-toy.json")
     assert run["complete"]
