@@ -55,14 +55,7 @@ EXPERIMENTS: dict[str, list[Run]] = {
         for count in PERTURBATIONS
     ],
     "cola": [
-        Run(
-            "cola",
-            models.COLA_VICTIM,
-            "cola/validation.jsonl.gz",
-            NAMES,
-            dissected=True,
-            options={"limit": 500, "precision": "fp32"},
-        )
+        Run("cola", models.COLA_VICTIM, "cola/validation.jsonl.gz", NAMES, dissected=True, options={"limit": 500})
     ],
     "other-domain": [
         Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], options={"limit": 300})
@@ -75,7 +68,7 @@ EXPERIMENTS: dict[str, list[Run]] = {
             NAMES,
             [models.IMDB_ADA, models.IMDB_AT],
             dissected=True,
-            options={"limit": 200, "precision": "fp32"},
+            options={"limit": 200},
         )
     ],
 }
