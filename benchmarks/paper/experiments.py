@@ -11,6 +11,7 @@ from textattack_disp.defenses.names import NAMES
 from textattack_disp.hook import RECIPES
 
 PERTURBATIONS = (1, 2, 3, 5)
+GLOVE_ATTACKS = [f"benchmarks/paper/glove_attacks.py:{kind}" for kind in ("random", "embed")]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Run:
     """Whether that DISP, or else the shipped one, is also run with its parts replaced by ideal ones."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """For `Settings`."""
+    attacked_in: str | None = None
+    """Another run with the same victim, rows and attacks. If its folder is there, they are not searched again."""
 
     @property
     def models(self) -> list[Model]:
@@ -41,6 +44,7 @@ class Run:
 
 
 _BERT = models.SST2_VICTIM
+_COMPARED = ["none", "sc", "channel"]
 _ADAPTIVE = {
     "attacks": [*RECIPES, "deepwordbug", "textfooler-style", "latent-pgd"],
     "threats": ["transfer", "adaptive"],
@@ -58,7 +62,7 @@ EXPERIMENTS: dict[str, list[Run]] = {
         Run("cola", models.COLA_VICTIM, "cola/validation.jsonl.gz", NAMES, dissected=True, options={"limit": 500})
     ],
     "other-domain": [
-        Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], options={"limit": 300})
+        Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], attacked_in="sst2")
     ],
     "imdb": [
         Run(
@@ -70,5 +74,10 @@ EXPERIMENTS: dict[str, list[Run]] = {
             dissected=True,
             options={"limit": 200},
         )
+    ],
+    "causes": [
+        Run("ten-tries", _BERT, SST2, _COMPARED, disp=models.SST2_DISP, options={"candidates": 10}),
+        Run("glove-attacks", _BERT, SST2, _COMPARED, disp=models.SST2_DISP, options={"attacks": GLOVE_ATTACKS}),
+        Run("glove-disp", _BERT, SST2, ["none"], [models.SST2_DISP, models.GLOVE_DISP], attacked_in="sst2"),
     ],
 }

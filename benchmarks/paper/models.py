@@ -1,6 +1,6 @@
 """The victims and defences that the experiments need, each trained when it is first wanted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from textattack_disp.files import read_json_object
 from textattack_disp.models.hub import BERT, MINILM
 
 FOLDER = RUNS / "paper"
+GLOVE = "vectors/glove.6B.50d.top100k.vec.gz"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Model:
     def train(self) -> dict[str, Any]:
         """Returns what a summary keeps of the model, since its folder is too large to commit."""
         last_file = self.folder / ("config.json" if self.kind == "victim" else Artifact.MANIFEST)
-        flags = [f"--{name}={value}" for name, value in self.options.items()]
+        flags = [f"--{name}={data_file(value) if name == 'vectors' else value}" for name, value in self.options.items()]
         train_if_missing(last_file, self.kind, "--data", data_file(self.data), *flags)
         return {"kind": self.kind, "data": self.data, **self.options, **read_json_object(last_file).get("held_out", {})}
 
@@ -48,3 +49,4 @@ COLA_VICTIM = _victim("cola", "plain", BERT.name, 1.5)
 IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.2, 128)
 IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.1, 128) for method in ("ada", "at"))
 SST2_DISP, IMDB_DISP = _disp("sst2"), _disp("imdb")
+GLOVE_DISP = replace(SST2_DISP, name="sst2-disp-glove", options={**SST2_DISP.options, "vectors": GLOVE})

@@ -29,6 +29,8 @@ def settings_of(run: Run) -> Settings:
 
 def carry_out(run: Run) -> None:
     models = {model.name: model.train() for model in run.models}
+    if run.attacked_in:
+        _borrow_attacks(RunFolder(FOLDER / run.attacked_in), RunFolder(FOLDER / run.name))
     with showing_progress() as progress:
         summary = run_bench(settings_of(run), FOLDER / run.name, progress)
     print_summary(summary)
@@ -37,6 +39,16 @@ def carry_out(run: Run) -> None:
     if run.dissected:
         summary["ideal_parts"] = _dissect(RunFolder(FOLDER / run.name), run.disp)
     save_result(f"paper-{run.name}", summary)
+
+
+def _borrow_attacks(source: RunFolder, target: RunFolder) -> None:
+    """`bench` reads attacked texts from the undefended trials, and refuses them if they are another victim's."""
+    if (settings := source.earlier_settings()) and not target.earlier_settings():
+        fingerprints = {name: settings["fingerprints"][name] for name in ("data", "model")}
+        with target.writing({**settings, "defenses": ["none"], "fingerprints": fingerprints}):
+            for trial in source.trials():
+                if trial.defense == "none":
+                    target.append(trial.cell, [trial], {})
 
 
 def _dissect(folder: RunFolder, disp: Model | None) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from benchmarks.common import RESULTS
 from benchmarks.paper import models
-from benchmarks.paper.experiments import PERTURBATIONS
+from benchmarks.paper.experiments import GLOVE_ATTACKS, PERTURBATIONS
 from benchmarks.paper.published import ACCURACY, DETECTION, Row
 from benchmarks.tables.defenses import HEADINGS, across, both_threats
 from benchmarks.tables.parts import find, markdown, result
@@ -94,6 +94,21 @@ def _perturbations(last: Figures) -> str:
     )
 
 
+def _other_attacks(glove: Figures) -> str:
+    methods = {method: _SST2[method] for method in ("none", "SC", "DISP", "DISP+SC", "`channel`, as shipped")}
+
+    def row(title: str, run: Figures, **attack: str) -> list[str]:
+        part, name = ("cells", "accuracy") if attack else ("defenses", "mean_accuracy")
+        return [title, *(figure(find(run[part], defense=defense, **attack), name) for defense in methods.values())]
+
+    usual = result("paper-sst2")
+    rows = [row("mean of the five, 50 tries", usual), row("mean of the five, 10 tries", result("paper-ten-tries"))]
+    for attack in GLOVE_ATTACKS:
+        kind = attack.rpartition(":")[2]
+        rows += [row(f"{kind}, our words", usual, attack=f"disp-{kind}"), row(f"{kind}, GloVe's", glove, attack=attack)]
+    return markdown([f"n = {glove['cells'][0]['n']}", *methods], rows)
+
+
 def _once_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
     return lambda: table(result(f"paper-{name}")) if has_run(name) else "Not run yet.\n"
 
@@ -102,11 +117,14 @@ _SST2 = _methods(str(models.SST2_DISP.folder), [models.SST2_ADA, models.SST2_AT]
 _IMDB = _methods("disp", [models.IMDB_ADA, models.IMDB_AT])
 _COLA = _methods("disp")
 _DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained on IMDb": str(models.IMDB_DISP.folder)}
+_VECTORS = {"DISP": str(models.SST2_DISP.folder), "DISP with GloVe's vectors": str(models.GLOVE_DISP.folder)}
 TABLES = {
     "paper_sst2": _once_run("sst2", partial(accuracy, "sst2", _SST2)),
     "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", _SST2)),
     "paper_sst2_parts": _once_run("sst2", _ideal_parts),
     "paper_sst2_models": _once_run("sst2", _trained),
+    "paper_glove_disp": _once_run("glove-disp", partial(accuracy, "sst2", _VECTORS)),
+    "paper_other_attacks": _once_run("glove-attacks", _other_attacks),
     "paper_adaptive": _once_run("adaptive", both_threats),
     "paper_perturbations": _once_run(f"perturbations-{PERTURBATIONS[-1]}", _perturbations),
     "paper_cola": _once_run("cola", partial(accuracy, "cola", _COLA)),

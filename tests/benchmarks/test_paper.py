@@ -70,6 +70,13 @@ def test_an_experiment_trains_what_it_lacks_and_fills_its_tables(
     assert "| DISP_G | paper |  | 87.7 |" in table
     assert f"{100 * ideal['mean_accuracy']:.1f} (" in table.splitlines()[-1]
 
+    for name, earlier in (("borrowed", "toy"), ("searched", "absent")):
+        carry_out(Run(name, victim, data, ["none"], [disp], options={"limit": 12}, attacked_in=earlier))
+    borrowed, searched = (read_json_object(tmp_path / f"paper-{name}.json") for name in ("borrowed", "searched"))
+    assert borrowed["defenses"] == searched["defenses"]
+    assert borrowed["cells"][0]["attack_seconds"] is None
+    assert searched["cells"][0]["attack_seconds"] > 0
+
 
 def test_without_a_folder_the_data_comes_from_the_hub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
