@@ -44,26 +44,30 @@ class Run:
 
 
 _BERT = models.SST2_VICTIM
-_COMPARED = ["none", "sc", "channel"]
+_SAMPLE = {"limit": 300}
 _ADAPTIVE = {
     "attacks": [*RECIPES, "deepwordbug", "textfooler-style", "latent-pgd"],
     "threats": ["transfer", "adaptive"],
     "similarity": "minilm",
     "limit": 200,
 }
+
+
+def _beside_sst2_disp(name: str, *others: Model) -> Run:
+    return Run(name, _BERT, SST2, ["none"], [models.SST2_DISP, *others], options=_SAMPLE, attacked_in="perturbations-1")
+
+
 EXPERIMENTS: dict[str, list[Run]] = {
     "sst2": [Run("sst2", _BERT, SST2, NAMES, [models.SST2_ADA, models.SST2_AT], models.SST2_DISP, dissected=True)],
     "adaptive": [Run("adaptive", _BERT, SST2, ["none", "disp+sc", "channel"], options=_ADAPTIVE)],
     "perturbations": [
-        Run(f"perturbations-{count}", _BERT, SST2, NAMES, options={"perturbations": count, "limit": 300})
+        Run(f"perturbations-{count}", _BERT, SST2, NAMES, options={**_SAMPLE, "perturbations": count})
         for count in PERTURBATIONS
     ],
     "cola": [
         Run("cola", models.COLA_VICTIM, "cola/validation.jsonl.gz", NAMES, dissected=True, options={"limit": 500})
     ],
-    "other-domain": [
-        Run("other-domain", _BERT, SST2, ["none"], [models.SST2_DISP, models.IMDB_DISP], attacked_in="sst2")
-    ],
+    "other-domain": [_beside_sst2_disp("other-domain", models.IMDB_DISP)],
     "imdb": [
         Run(
             "imdb",
@@ -76,8 +80,8 @@ EXPERIMENTS: dict[str, list[Run]] = {
         )
     ],
     "causes": [
-        Run("ten-tries", _BERT, SST2, _COMPARED, disp=models.SST2_DISP, options={"candidates": 10}),
-        Run("glove-attacks", _BERT, SST2, _COMPARED, disp=models.SST2_DISP, options={"attacks": GLOVE_ATTACKS}),
-        Run("glove-disp", _BERT, SST2, ["none"], [models.SST2_DISP, models.GLOVE_DISP], attacked_in="sst2"),
+        Run("ten-tries", _BERT, SST2, NAMES, options={**_SAMPLE, "candidates": 10}),
+        Run("glove-attacks", _BERT, SST2, NAMES, options={**_SAMPLE, "attacks": GLOVE_ATTACKS}),
+        _beside_sst2_disp("other-estimators", models.GLOVE_DISP),
     ],
 }

@@ -95,18 +95,16 @@ def _perturbations(last: Figures) -> str:
 
 
 def _other_attacks(glove: Figures) -> str:
-    methods = {method: _SST2[method] for method in ("none", "SC", "DISP", "DISP+SC", "`channel`, as shipped")}
-
     def row(title: str, run: Figures, **attack: str) -> list[str]:
         part, name = ("cells", "accuracy") if attack else ("defenses", "mean_accuracy")
-        return [title, *(figure(find(run[part], defense=defense, **attack), name) for defense in methods.values())]
+        return [title, *across(run[part], name, **attack)]
 
-    usual = result("paper-sst2")
+    usual = result("paper-perturbations-1")
     rows = [row("mean of the five, 50 tries", usual), row("mean of the five, 10 tries", result("paper-ten-tries"))]
     for attack in GLOVE_ATTACKS:
         kind = attack.rpartition(":")[2]
         rows += [row(f"{kind}, our words", usual, attack=f"disp-{kind}"), row(f"{kind}, GloVe's", glove, attack=attack)]
-    return markdown([f"n = {glove['cells'][0]['n']}", *methods], rows)
+    return markdown([f"n = {glove['cells'][0]['n']}", *HEADINGS], rows)
 
 
 def _once_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
@@ -123,7 +121,7 @@ TABLES = {
     "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", _SST2)),
     "paper_sst2_parts": _once_run("sst2", _ideal_parts),
     "paper_sst2_models": _once_run("sst2", _trained),
-    "paper_glove_disp": _once_run("glove-disp", partial(accuracy, "sst2", _VECTORS)),
+    "paper_other_estimators": _once_run("other-estimators", partial(accuracy, "sst2", _VECTORS)),
     "paper_other_attacks": _once_run("glove-attacks", _other_attacks),
     "paper_adaptive": _once_run("adaptive", both_threats),
     "paper_perturbations": _once_run(f"perturbations-{PERTURBATIONS[-1]}", _perturbations),
