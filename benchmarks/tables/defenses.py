@@ -17,22 +17,6 @@ def across(rows: Sequence[Figures], name: str, *style: Any, **wanted: str) -> li
     return [figure(find(rows, defense=defense, **wanted), name, *style) for defense in NAMES]
 
 
-def headline() -> str:
-    transfer, adaptive = result("sst2")["defenses"], result("adaptive")["defenses"]
-    return markdown(
-        ["defence", "clean", "transfer attack", f"adaptive attack (n = {adaptive[0]['n']})"],
-        (
-            [
-                f"`{row['defense']}`",
-                figure(row, "clean_accuracy"),
-                figure(row, "mean_accuracy"),
-                figure(find(adaptive, defense=row["defense"], threat="adaptive"), "mean_accuracy") or "not measured",
-            ]
-            for row in transfer
-        ),
-    )
-
-
 def accuracy() -> str:
     run = result("sst2")
     overall = {
@@ -122,6 +106,6 @@ def precision() -> str:
 
 
 TABLES = (
-    *(headline, accuracy, detection, other_attacks, adaptive),
+    *(accuracy, detection, other_attacks, adaptive),
     *(clean_text, text_score, calibration, index_recall, precision),
 )

@@ -9,8 +9,10 @@ from benchmarks.paper.experiments import GLOVE_ATTACKS, PERTURBATIONS
 from benchmarks.paper.published import ACCURACY, DETECTION, Row
 from benchmarks.tables.defenses import HEADINGS, across, both_threats
 from benchmarks.tables.parts import find, markdown, result
+from textattack_disp.defenses.names import NAMES
 from textattack_disp.hook import RECIPES
 from textattack_disp.results.tables import Figures, figure
+from textattack_disp.results.trials import THREATS
 from textattack_disp.text.perturbations import KINDS
 
 # The paper's name for each of our rows, or else our own.
@@ -19,6 +21,19 @@ Methods = Mapping[str, str]
 
 def has_run(name: str) -> bool:
     return (RESULTS / f"paper-{name}.json").exists()
+
+
+def _headline() -> str:
+    whole, both = result("paper-sst2")["defenses"], result("paper-adaptive")["defenses"]
+    rows = []
+    for name in NAMES:
+        row = find(whole, defense=name)
+        threats = (figure(find(both, defense=name, threat=threat), "mean_accuracy") for threat in THREATS)
+        figures = [figure(row, "clean_accuracy"), figure(row, "mean_accuracy"), *threats]
+        rows.append([f"`{name}`", *(text or "not measured" for text in figures)])
+    columns = [(whole, "transfer"), *((both, threat) for threat in THREATS)]
+    attacked = (f"{threat}, {len(run[0]['attacks'])} attacks (n = {run[0]['n']})" for run, threat in columns)
+    return markdown(["defence", f"clean (n = {whole[0]['n']})", *attacked], rows)
 
 
 def _methods(disp: str, retrained: Sequence[models.Model] = (), shipped: Sequence[str] = ("channel",)) -> Methods:
@@ -117,6 +132,7 @@ _COLA = _methods("disp")
 _DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained on IMDb": str(models.IMDB_DISP.folder)}
 _VECTORS = {"DISP": str(models.SST2_DISP.folder), "DISP with GloVe's vectors": str(models.GLOVE_DISP.folder)}
 TABLES = {
+    "headline": _headline,
     "paper_sst2": _once_run("sst2", partial(accuracy, "sst2", _SST2)),
     "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", _SST2)),
     "paper_sst2_parts": _once_run("sst2", _ideal_parts),
@@ -131,5 +147,4 @@ TABLES = {
     "paper_imdb": _once_run("imdb", partial(accuracy, "imdb", _IMDB)),
     "paper_imdb_detection": _once_run("imdb", partial(_detection, "imdb", _IMDB)),
     "paper_imdb_parts": _once_run("imdb", _ideal_parts),
-    "paper_imdb_models": _once_run("imdb", _trained),
 }
