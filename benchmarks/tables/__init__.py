@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from benchmarks.paper.experiments import PERTURBATIONS
 from benchmarks.tables import defenses, latent, paper, plots, speed
 
 ROOT = Path(__file__).parents[2]
@@ -21,5 +20,4 @@ def rewrite_docs() -> None:
     for page in PAGES:
         page.write_text(with_current_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
     plots.plot_threshold(ROOT / "docs" / "threshold.png")
-    if all(paper.has_run(f"perturbations-{count}") for count in PERTURBATIONS):
-        plots.plot_perturbations(ROOT / "docs" / "perturbations.png")
+    plots.plot_perturbations(ROOT / "docs" / "perturbations.png")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from benchmarks.common import RESULTS
 from benchmarks.paper import models
 from benchmarks.paper.experiments import GLOVE_ATTACKS, PERTURBATIONS
 from benchmarks.paper.published import ACCURACY, DETECTION, Row
@@ -19,19 +18,14 @@ from textattack_disp.text.perturbations import KINDS
 Methods = Mapping[str, str]
 
 
-def has_run(name: str) -> bool:
-    return (RESULTS / f"paper-{name}.json").exists()
-
-
 def _headline() -> str:
     whole, both = result("paper-sst2")["defenses"], result("paper-adaptive")["defenses"]
+    columns = [(whole, "transfer"), *((both, threat) for threat in THREATS)]
     rows = []
     for name in NAMES:
-        row = find(whole, defense=name)
-        threats = (figure(find(both, defense=name, threat=threat), "mean_accuracy") for threat in THREATS)
-        figures = [figure(row, "clean_accuracy"), figure(row, "mean_accuracy"), *threats]
-        rows.append([f"`{name}`", *(text or "not measured" for text in figures)])
-    columns = [(whole, "transfer"), *((both, threat) for threat in THREATS)]
+        means = (figure(find(run, defense=name, threat=threat), "mean_accuracy") for run, threat in columns)
+        clean = figure(find(whole, defense=name), "clean_accuracy")
+        rows.append([f"`{name}`", clean, *(mean or "not measured" for mean in means)])
     attacked = (f"{threat}, {len(run[0]['attacks'])} attacks (n = {run[0]['n']})" for run, threat in columns)
     return markdown(["defence", f"clean (n = {whole[0]['n']})", *attacked], rows)
 
@@ -101,10 +95,10 @@ def _trained(run: Figures) -> str:
     return markdown(["model", "encoder", "trained on", "estimator's RMSE"], rows)
 
 
-def _perturbations(last: Figures) -> str:
+def _perturbations() -> str:
     runs = {count: result(f"paper-perturbations-{count}")["defenses"] for count in PERTURBATIONS}
     return "![Accuracy against the number of perturbations](perturbations.png)\n\n" + markdown(
-        [f"perturbations, n = {last['cells'][0]['n']}", *HEADINGS],
+        [f"perturbations, n = {runs[1][0]['n']}", *HEADINGS],
         ([n, *across(rows, "mean_accuracy")] for n, rows in runs.items()),
     )
 
@@ -122,8 +116,8 @@ def _other_attacks(glove: Figures) -> str:
     return markdown([f"n = {glove['cells'][0]['n']}", *HEADINGS], rows)
 
 
-def _once_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
-    return lambda: table(result(f"paper-{name}")) if has_run(name) else "Not run yet.\n"
+def _of_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
+    return lambda: table(result(f"paper-{name}"))
 
 
 _SST2 = _methods(str(models.SST2_DISP.folder), [models.SST2_ADA, models.SST2_AT], ["disp", "disp+sc", "channel"])
@@ -133,18 +127,18 @@ _DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained 
 _VECTORS = {"DISP": str(models.SST2_DISP.folder), "DISP with GloVe's vectors": str(models.GLOVE_DISP.folder)}
 TABLES = {
     "headline": _headline,
-    "paper_sst2": _once_run("sst2", partial(accuracy, "sst2", _SST2)),
-    "paper_sst2_detection": _once_run("sst2", partial(_detection, "sst2", _SST2)),
-    "paper_sst2_parts": _once_run("sst2", _ideal_parts),
-    "paper_sst2_models": _once_run("sst2", _trained),
-    "paper_other_estimators": _once_run("other-estimators", partial(accuracy, "sst2", _VECTORS)),
-    "paper_other_attacks": _once_run("glove-attacks", _other_attacks),
-    "paper_adaptive": _once_run("adaptive", both_threats),
-    "paper_perturbations": _once_run(f"perturbations-{PERTURBATIONS[-1]}", _perturbations),
-    "paper_cola": _once_run("cola", partial(accuracy, "cola", _COLA)),
-    "paper_cola_parts": _once_run("cola", _ideal_parts),
-    "paper_other_domain": _once_run("other-domain", partial(accuracy, "sst2", _DOMAINS)),
-    "paper_imdb": _once_run("imdb", partial(accuracy, "imdb", _IMDB)),
-    "paper_imdb_detection": _once_run("imdb", partial(_detection, "imdb", _IMDB)),
-    "paper_imdb_parts": _once_run("imdb", _ideal_parts),
+    "paper_sst2": _of_run("sst2", partial(accuracy, "sst2", _SST2)),
+    "paper_sst2_detection": _of_run("sst2", partial(_detection, "sst2", _SST2)),
+    "paper_sst2_parts": _of_run("sst2", _ideal_parts),
+    "paper_sst2_models": _of_run("sst2", _trained),
+    "paper_other_estimators": _of_run("other-estimators", partial(accuracy, "sst2", _VECTORS)),
+    "paper_other_attacks": _of_run("glove-attacks", _other_attacks),
+    "paper_adaptive": _of_run("adaptive", both_threats),
+    "paper_perturbations": _perturbations,
+    "paper_cola": _of_run("cola", partial(accuracy, "cola", _COLA)),
+    "paper_cola_parts": _of_run("cola", _ideal_parts),
+    "paper_other_domain": _of_run("other-domain", partial(accuracy, "sst2", _DOMAINS)),
+    "paper_imdb": _of_run("imdb", partial(accuracy, "imdb", _IMDB)),
+    "paper_imdb_detection": _of_run("imdb", partial(_detection, "imdb", _IMDB)),
+    "paper_imdb_parts": _of_run("imdb", _ideal_parts),
 }
