@@ -17,10 +17,10 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from benchmarks.common import SST2, VICTIM, ratio, sample_examples, save_result
 from textattack_disp import TransformerWrapper
 from textattack_disp.attacks import OracleSearch, WordPerturbation
-from textattack_disp.bench.attacks import Aimed, run_attacks, seed_globally
-from textattack_disp.bench.lookahead import Lookahead
-from textattack_disp.bench.tasks import Case
 from textattack_disp.models.precision import has_fast_bfloat16, has_int8
+from textattack_disp.run.attacks import Aimed, run_attacks, seed_globally
+from textattack_disp.run.lookahead import Lookahead
+from textattack_disp.run.tasks import Case
 from textattack_disp.text.perturbations import KINDS
 from textattack_disp.victims.reduced import at_precision
 

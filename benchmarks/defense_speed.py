@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.common import SST2, VICTIM, peak_gib, ratio, sample_texts, save_result
 from textattack_disp import TransformerWrapper, load_defense
 from textattack_disp.models.precision import default_precision
+from textattack_disp.models.vectors.default import default_vectors
 from textattack_disp.text.perturbations import KINDS, perturb_text, perturbation
-from textattack_disp.vectors.default import default_vectors
 
 SINGLE_TEXTS = 300
 LENGTHS = (1_000, 3_000, 10_000, 30_000)

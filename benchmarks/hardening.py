@@ -16,14 +16,14 @@ from torch import Tensor
 from benchmarks.common import PRECISION, RUNS, VICTIM, data_file, save_result
 from benchmarks.other_synonyms import glove_attack
 from textattack_disp import benchmark
-from textattack_disp.bench.hardening.rows import hold_out
 from textattack_disp.cli.terminal import showing_progress
 from textattack_disp.data.examples import read_examples
+from textattack_disp.harden.alternatives import Alternatives
+from textattack_disp.harden.rows import hold_out
+from textattack_disp.harden.targets import Row, Targets
+from textattack_disp.harden.trainer import Trainer, load_student
 from textattack_disp.results.statistics import paired_difference, proportion
 from textattack_disp.text.words import find_words
-from textattack_disp.training.hardening.alternatives import Alternatives
-from textattack_disp.training.hardening.targets import Row, Targets
-from textattack_disp.training.hardening.trainer import Trainer, load_student
 from textattack_disp.training.loop import training_job
 from textattack_disp.training.tuning import mixed_precision
 from textattack_disp.victims.scores import Reading

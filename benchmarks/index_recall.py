@@ -4,7 +4,7 @@ from random import Random
 
 from benchmarks.common import SST2, sample_texts, save_result
 from textattack_disp import load_defense
-from textattack_disp.defenses.disp import Disp, estimator_window
+from textattack_disp.papers.disp.defense import Disp, estimator_window
 from textattack_disp.results.statistics import wilson
 from textattack_disp.text.words import find_words, is_content_word
 

@@ -15,7 +15,7 @@ from textattack_disp.attacks import LatentFGSM
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.cli.terminal import showing_progress
 from textattack_disp.data.examples import read_examples
-from textattack_disp.latent.sentence_level import SentenceAutoencoder
+from textattack_disp.papers.latent.sentence_level import SentenceAutoencoder
 from textattack_disp.results.statistics import proportion
 
 TRAIN, TEST = "ag_news/train.jsonl.gz", "ag_news/test.jsonl.gz"

@@ -13,9 +13,9 @@ from textattack_disp.attacks.changes import Change, Changes, Menu, Slot
 from textattack_disp.attacks.disguise import unlikeliness
 from textattack_disp.attacks.members import MenuMember, lone_attack
 from textattack_disp.data.files import read_records
+from textattack_disp.harden.alternatives import Alternatives
+from textattack_disp.models.vectors.table import read_word2vec
 from textattack_disp.text.words import Word, is_content_word, match_case
-from textattack_disp.training.hardening.alternatives import Alternatives
-from textattack_disp.vectors.table import read_word2vec
 
 _PASSES = ((2, 6), (6, 26))
 

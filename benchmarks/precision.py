@@ -8,11 +8,11 @@ from textattack.goal_functions import UntargetedClassification
 from benchmarks.common import VICTIM, data_file, save_result
 from textattack_disp import TransformerWrapper, load_defense
 from textattack_disp.attacks import OracleSearch, WordPerturbation
-from textattack_disp.bench.attacks import Aimed, run_attacks
-from textattack_disp.bench.lookahead import Lookahead
-from textattack_disp.bench.tasks import Case
 from textattack_disp.data.examples import read_examples
 from textattack_disp.results.statistics import paired_difference
+from textattack_disp.run.attacks import Aimed, run_attacks
+from textattack_disp.run.lookahead import Lookahead
+from textattack_disp.run.tasks import Case
 from textattack_disp.text.perturbations import KINDS
 from textattack_disp.training.corpus import read_corpora
 from textattack_disp.victims.reduced import at_precision

@@ -16,15 +16,15 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from benchmarks.common import PRECISION, SST2, VICTIM, ratio, sample_examples, sample_texts, save_result
 from textattack_disp import TransformerWrapper
 from textattack_disp.attacks import Charmer, Disguise, LatentPGD, Padding, Standard, Synonym
+from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.long_texts import keep_within_budget
 from textattack_disp.attacks.members import as_wrapper
-from textattack_disp.bench.attacks import Aimed, run_attacks, seed_globally
-from textattack_disp.bench.tasks import Case
 from textattack_disp.models.encoder import forget_windows
 from textattack_disp.results.statistics import proportion
+from textattack_disp.run.attacks import Aimed, run_attacks, seed_globally
+from textattack_disp.run.tasks import Case
 from textattack_disp.victims.reduced import at_precision
-from textattack_disp.wrappers.adapter import VictimWrapper
 
 # Through its own wrapper, TextAttack needs half a minute for a row.
 ENSEMBLE_ROWS, OUR_ROWS, PADDED_ROWS = 8, 50, 4

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import RUNS, SST2, VICTIM, save_result
 from textattack_disp import TransformerWrapper, load_defense
-from textattack_disp.defenses.artifact import SHIPPED, Artifact
+from textattack_disp.papers.artifact import SHIPPED, Artifact
 from textattack_disp.registry.attacks import FIVE_ATTACKS
 from textattack_disp.results.bootstrap import bootstrap
 from textattack_disp.results.statistics import wilson

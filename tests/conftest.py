@@ -47,7 +47,7 @@ def trained_classifier(tmp_path_factory, tiny_encoder):
     """A tiny BERT that has learnt the toy reviews."""
     from textattack_disp.data.examples import Example
     from textattack_disp.models.hub import Source
-    from textattack_disp.training.fine_tuning import Tuning, fine_tune
+    from textattack_disp.papers.fine_tuning import Tuning, fine_tune
 
     folder = tmp_path_factory.mktemp("trained")
     examples = [Example(i, (row["text"],), row["label"]) for i, row in enumerate(toys.reviews(300))]

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 
 def python(code, **environment):
@@ -11,11 +12,12 @@ def python(code, **environment):
 
 
 def test_other_programs_load_only_the_hook():
-    listing = "import sys; print(*sys.modules)"
-    with_hook, without = (set(python(listing, TEXTATTACK_DISP_HOOK=value).stdout.split()) for value in ("1", "0"))
-    assert with_hook == without
-    assert {name for name in with_hook if name.startswith("textattack")} == {"textattack_disp", "textattack_disp.hook"}
-    assert not with_hook & {"typing", "pathlib", "numpy"}
+    # Without `site`, nothing else that is installed can load a module.
+    root = Path(__file__).parents[1]
+    line = (root / "textattack_disp_hook.pth").read_text(encoding="utf-8")
+    code = f"import os, sys; before = set(sys.modules)\n{line}\nprint(*set(sys.modules) - before)"
+    done = subprocess.run([sys.executable, "-S", "-c", code], cwd=root, capture_output=True, text=True, check=True)
+    assert set(done.stdout.split()) == {"textattack_disp", "textattack_disp.hook"}
 
 
 def test_without_the_hook_or_nltks_data_register_still_works(tmp_path):
@@ -41,7 +43,7 @@ asked = []
 nltk.download = lambda name: print(asked.append(name), name, file=sys.stderr)
 from textattack_disp import hook
 hook.hush_textattack_import()
-import textattack_disp.bench, textattack
+import textattack_disp.run, textattack
 print("stopwords" in asked)
 """
     done = python(code, TA_CACHE_DIR=str(tmp_path / "theirs"), TEXTATTACK_DISP_CACHE=str(tmp_path / "ours"))
@@ -49,7 +51,7 @@ print("stopwords" in asked)
 
 
 def test_help_imports_no_model_library():
-    code = "import sys, textattack_disp.cli.main, textattack_disp.results.report; print(*sys.modules)"
+    code = "import sys, textattack_disp.cli.main, textattack_disp.report.page; print(*sys.modules)"
     assert not set(python(code).stdout.split()) & {"torch", "numpy", "transformers", "textattack", "pyarrow"}
 
 

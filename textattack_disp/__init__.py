@@ -3,16 +3,16 @@
 # Every Python program in the environment imports this file through the start-up hook, so it imports nothing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from textattack_disp.bench.api import benchmark
+    from textattack_disp.attacks.defended_wrapper import DefendedModelWrapper
+    from textattack_disp.attacks.transformer_wrapper import TransformerWrapper
     from textattack_disp.cli.python_audit import audit
     from textattack_disp.defenses.base import Defense
     from textattack_disp.defenses.loading import load_defense
     from textattack_disp.errors import InputError
     from textattack_disp.hook import register
+    from textattack_disp.report.run import Run
     from textattack_disp.results.gate import GateError
-    from textattack_disp.results.run import Run
-    from textattack_disp.wrappers.defended import DefendedModelWrapper
-    from textattack_disp.wrappers.transformer import TransformerWrapper
+    from textattack_disp.run.api import benchmark
 
 __all__ = [
     "DefendedModelWrapper",
@@ -28,14 +28,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "DefendedModelWrapper": "wrappers.defended",
+    "DefendedModelWrapper": "attacks.defended_wrapper",
     "Defense": "defenses.base",
     "GateError": "results.gate",
     "InputError": "errors",
-    "Run": "results.run",
-    "TransformerWrapper": "wrappers.transformer",
+    "Run": "report.run",
+    "TransformerWrapper": "attacks.transformer_wrapper",
     "audit": "cli.python_audit",
-    "benchmark": "bench.api",
+    "benchmark": "run.api",
     "load_defense": "defenses.loading",
     "register": "hook",
 }

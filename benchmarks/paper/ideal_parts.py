@@ -8,10 +8,10 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 from textattack_disp import TransformerWrapper
-from textattack_disp.defenses.disp import Disp, estimator_window
 from textattack_disp.models.encoder import Encoder, Window, language_head
 from textattack_disp.models.hub import Source, load_pretrained
 from textattack_disp.models.runtime import for_inference
+from textattack_disp.papers.disp.defense import Disp, estimator_window
 from textattack_disp.results.counts import count
 from textattack_disp.results.trials import Trial
 from textattack_disp.text.edits import Edit, apply_edits

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import RUNS, data_file, harden_if_missing, train_if_missing
-from textattack_disp.defenses.artifact import Artifact
 from textattack_disp.files import read_json_object
 from textattack_disp.models.hub import BERT, MINILM
+from textattack_disp.papers.artifact import Artifact
 
 FOLDER = RUNS / "paper"
 GLOVE = "vectors/glove.6B.50d.top100k.vec.gz"

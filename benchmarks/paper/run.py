@@ -9,9 +9,9 @@ from benchmarks.paper.models import FOLDER, Model
 from textattack_disp import TransformerWrapper, benchmark
 from textattack_disp.cli.tables import print_summary
 from textattack_disp.cli.terminal import showing_progress
-from textattack_disp.defenses.artifact import SHIPPED, Artifact
-from textattack_disp.defenses.disp import Disp
 from textattack_disp.models.precision import default_precision
+from textattack_disp.papers.artifact import SHIPPED, Artifact
+from textattack_disp.papers.disp.defense import Disp
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.summary import summarise
 

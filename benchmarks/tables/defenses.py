@@ -3,7 +3,7 @@
 from benchmarks.common import TRAINED_DEFENSES
 from benchmarks.tables.parts import across, markdown, result
 from textattack_disp.registry.attacks import FIVE_ATTACKS
-from textattack_disp.results.tables import figure
+from textattack_disp.report.tables import figure
 
 
 def accuracy() -> str:

@@ -1,7 +1,7 @@
 """Tables of the latent attacks."""
 
 from benchmarks.tables.parts import markdown, result
-from textattack_disp.results.tables import figure
+from textattack_disp.report.tables import figure
 
 _CLASSES = ("World", "Sports", "Business", "Sci/Tech")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from benchmarks.leaderboard.cells import Cell, accuracy, as_cell, gain, outcomes_of
 from benchmarks.tables.parts import markdown, result
+from textattack_disp.report.tables import figure
 from textattack_disp.results.statistics import proportion
-from textattack_disp.results.tables import figure
 
 _COLUMNS = {"standard": "adaptive `standard`", "synonym": "adaptive `synonym`", "replay": "replay", "clean": "clean"}
 _HEAD_ROWS = 3

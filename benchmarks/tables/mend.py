@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from benchmarks.tables.parts import markdown, result
+from textattack_disp.report.tables import Figures, figure
 from textattack_disp.results.statistics import proportion
-from textattack_disp.results.tables import Figures, figure
 
 _COMPARED = ("mend", "sc", "channel", "disarm")
 _WITH_WORD = (*_COMPARED, "word")

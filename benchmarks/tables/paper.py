@@ -9,7 +9,7 @@ from benchmarks.paper.experiments import PERTURBATIONS
 from benchmarks.paper.published import ACCURACY, DETECTION, Percentages
 from benchmarks.tables.parts import across, find, markdown, result
 from textattack_disp.registry.attacks import FIVE_ATTACKS
-from textattack_disp.results.tables import Figures, figure
+from textattack_disp.report.tables import Figures, figure
 from textattack_disp.text.perturbations import KINDS
 
 # The paper's name for each of our rows, or else our own.

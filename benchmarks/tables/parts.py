@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.common import RESULTS
 from textattack_disp.files import read_json_object
-from textattack_disp.results.tables import Figures, figure
+from textattack_disp.report.tables import Figures, figure
 
 
 def result(name: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Tables of time and memory."""
 
 from benchmarks.tables.parts import markdown, result
-from textattack_disp.results.tables import figure
+from textattack_disp.report.tables import figure
 
 
 def attack_speed() -> str:

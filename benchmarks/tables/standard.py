@@ -1,7 +1,7 @@
 """Tables of `standard` and its members."""
 
 from benchmarks.tables.parts import find, markdown, result
-from textattack_disp.results.tables import figure
+from textattack_disp.report.tables import figure
 
 _FALSE_DEFENSES = {
     "standard": "as it is",

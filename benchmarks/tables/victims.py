@@ -1,7 +1,7 @@
 """The table of runs on other kinds of victim."""
 
 from benchmarks.tables.parts import markdown, result
-from textattack_disp.results.tables import figure
+from textattack_disp.report.tables import figure
 
 _FIGURES = ("clean_accuracy", "false_positive_rate", "clean_accuracy_of_attacked", "worst_case_accuracy")
 

@@ -18,12 +18,12 @@ from textattack_disp.attacks.changes import Limit
 from textattack_disp.attacks.disguise import WordDisguise
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.defenses.foreign import FunctionDefense
+from textattack_disp.models.vectors.substitutes import default_substitutes
 from textattack_disp.text.asides import ASIDES
 from textattack_disp.text.dictionary import dictionary_words
 from textattack_disp.text.diff import count_changes
 from textattack_disp.text.tricks import TRICKS, disguises
 from textattack_disp.text.words import find_words
-from textattack_disp.vectors.substitutes import default_substitutes
 
 TEXT = "the film was really lovely and the cast was quite clever ."
 FOUR_TO_HIDE = "a good film , a great cast , a lovely score and a clever ending"

@@ -10,8 +10,8 @@ from textattack.search_methods import GreedySearch
 
 from tests import toys
 from textattack_disp.attacks import DispInsertion, DispRandom, DispSwap, OracleSearch, WordPerturbation
+from textattack_disp.models.vectors.table import read_word2vec
 from textattack_disp.text.diff import edits_between
-from textattack_disp.vectors.table import read_word2vec
 
 ROBUST = "good great lovely clever film"
 

@@ -3,7 +3,7 @@ import pytest
 from benchmarks.tables import PAGES, with_current_tables
 from benchmarks.tables.parts import result
 from textattack_disp import load_defense
-from textattack_disp.defenses.artifact import SHIPPED, Artifact
+from textattack_disp.papers.artifact import SHIPPED, Artifact
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -13,7 +13,7 @@ EXPECTED = [Example(0, ("caf\u00e9\u2028noir",), 1), Example(1, ("",), 0)]
     ("name", "content"),
     [
         ("a.jsonl", CLEAN.encode()),
-        ("a.jsonl.gz", gzip.compress(CLEAN.encode())),
+        ("a.jsonl.gz", gzip.compress(CLEAN.encode(), mtime=0)),
         ("a.jsonl", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.jsonl", CLEAN.replace("\n", "\n\n").rstrip().encode()),
         ("a.jsonl", CLEAN.replace('"text"', '"Text"').replace("1}", "1.0}").encode()),
@@ -41,7 +41,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, content):
         ("a.json", b'{"text": ["a", "b"], "label": [1]}', "differ in length"),
         ("a.json", b'{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "train, test; choose one with --split"),
         ("a.xlsx", b"text,label", "cannot be read as a workbook"),
-        ("a.jsonl.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
+        ("a.jsonl.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -18,7 +18,7 @@ SEMICOLONS = CSV.replace(",1", ";1").replace(",0", ";0").replace(",label", ";lab
     ("name", "content"),
     [
         ("a.csv", CSV.encode()),
-        ("a.csv.gz", gzip.compress(CSV.encode())),
+        ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("a.CSV", SEMICOLONS.encode()),
         ("a.tsv", SEMICOLONS.replace(";1", "\t1").replace(";0", "\t0").replace(";l", "\tl").encode()),
         ("a.csv", CSV.replace("\n", "\r\n").encode("utf-8-sig")),

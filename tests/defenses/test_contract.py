@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests import toys
 from textattack_disp import InputError, load_defense
-from textattack_disp.defenses.artifact import SHIPPED
 from textattack_disp.models.encoder import forget_windows
+from textattack_disp.papers.artifact import SHIPPED
 from textattack_disp.registry.defenses import DEFENSES, RESTORING
 from textattack_disp.registry.options import option_names
 

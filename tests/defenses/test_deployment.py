@@ -17,11 +17,11 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 from textattack_disp import InputError, files, load_defense
-from textattack_disp.defenses import artifact, trained
-from textattack_disp.defenses.artifact import SHIPPED, Artifact
 from textattack_disp.defenses.foreign import as_defense
-from textattack_disp.vectors.default import default_vectors
-from textattack_disp.vectors.index import NearestWords
+from textattack_disp.models.vectors.default import default_vectors
+from textattack_disp.models.vectors.index import NearestWords
+from textattack_disp.papers import artifact, trained
+from textattack_disp.papers.artifact import SHIPPED, Artifact
 
 FILES = {
     "a.csv": ('\ufeffId,Text,Note\r\n007,"so st*pid, ""really""\nbad",sh1t\r\n\r\n"8","fine",\r\n9,,x', "st*pid"),

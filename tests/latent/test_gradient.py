@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from textattack_disp import TransformerWrapper, load_defense
-from textattack_disp.latent.base import SoftDecoding
-from textattack_disp.latent.gradient import Aim, VictimGradient
-from textattack_disp.latent.steps import Move, step
+from textattack_disp.papers.latent.base import SoftDecoding
+from textattack_disp.papers.latent.gradient import Aim, VictimGradient
+from textattack_disp.papers.latent.steps import Move, step
 
 WORDS = ["good", "dull", "film", "cast"]
 

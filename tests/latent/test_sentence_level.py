@@ -5,9 +5,9 @@ from textattack_disp import InputError, TransformerWrapper
 from textattack_disp.attacks import LatentFGSM, LatentPGD
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.data.examples import read_examples
-from textattack_disp.latent.sentence_level import SentenceAutoencoder
 from textattack_disp.models.hub import Source
-from textattack_disp.training.autoencoder import Shape, train_autoencoder
+from textattack_disp.papers.latent.sentence_level import SentenceAutoencoder
+from textattack_disp.papers.latent.training import Shape, train_autoencoder
 
 ROWS = toys.reviews(20)
 

@@ -2,8 +2,8 @@ from itertools import product
 
 import pytest
 
+from textattack_disp.report.run import Run
 from textattack_disp.results.folder import RunFolder
-from textattack_disp.results.run import Run
 from textattack_disp.results.trials import Trial
 from textattack_disp.text.diff import edits_between
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from textattack_disp.report.tables import figure
 from textattack_disp.results.bootstrap import bootstrap
 from textattack_disp.results.counts import count
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.statistics import wilson
 from textattack_disp.results.summary import summarise
-from textattack_disp.results.tables import figure
 from textattack_disp.results.trials import Trial
 from textattack_disp.text.edits import Edit
 

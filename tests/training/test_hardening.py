@@ -9,17 +9,16 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 from tests import toys
 from tests.victims.test_architectures import build
 from textattack_disp import InputError, benchmark
-from textattack_disp.bench.hardening import run
-from textattack_disp.bench.hardening.audit import conclusion
-from textattack_disp.bench.hardening.reading import read_material
-from textattack_disp.bench.hardening.rows import hold_out
-from textattack_disp.bench.settings import Settings
+from textattack_disp.harden import run, trainer
+from textattack_disp.harden.alternatives import Alternatives
+from textattack_disp.harden.audit import conclusion
+from textattack_disp.harden.reading import read_material
+from textattack_disp.harden.remarks import draw_remark
+from textattack_disp.harden.rows import hold_out
+from textattack_disp.harden.targets import Row, Targets
 from textattack_disp.results.statistics import paired_difference
+from textattack_disp.run.settings import Settings
 from textattack_disp.text.asides import ASIDES
-from textattack_disp.training.hardening import trainer
-from textattack_disp.training.hardening.alternatives import Alternatives
-from textattack_disp.training.hardening.remarks import draw_remark
-from textattack_disp.training.hardening.targets import Row, Targets
 from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
 

@@ -5,8 +5,8 @@ import pytest
 from tests import toys
 from textattack_disp import InputError, load_defense
 from textattack_disp.models.hub import Source
+from textattack_disp.papers.disp.training import train_disp
 from textattack_disp.training.corpus import read_corpora
-from textattack_disp.training.disp import train_disp
 
 
 @pytest.fixture

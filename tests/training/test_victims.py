@@ -6,8 +6,8 @@ from tests import toys
 from textattack_disp import InputError, TransformerWrapper
 from textattack_disp.data.examples import Example, read_examples
 from textattack_disp.models.hub import Source, load_tokenizer
-from textattack_disp.training import fine_tuning
-from textattack_disp.training.fine_tuning import Tuning, fine_tune
+from textattack_disp.papers import fine_tuning
+from textattack_disp.papers.fine_tuning import Tuning, fine_tune
 from textattack_disp.training.labelled import Labelled
 
 TEXTS = ["the film was quite dull and the cast was weak .", "the film was quite good and the cast was great ."]

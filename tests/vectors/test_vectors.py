@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from textattack_disp import InputError
-from textattack_disp.vectors.default import default_vectors
-from textattack_disp.vectors.index import NearestWords
-from textattack_disp.vectors.table import WordVectors, read_word2vec
+from textattack_disp.models.vectors.default import default_vectors
+from textattack_disp.models.vectors.index import NearestWords
+from textattack_disp.models.vectors.table import WordVectors, read_word2vec
 
 BODY = "cat 1 0\nCat 0 1\n, 1 1\ndog 2 0.5\ncar 0 3\n"
 
@@ -51,8 +51,8 @@ def test_a_huge_vector_file_is_refused_unread(tmp_path):
 def test_processes_can_share_an_empty_cache(tmp_path):
     code = """
 import numpy as np
-from textattack_disp.vectors.index import NearestWords
-from textattack_disp.vectors.table import WordVectors
+from textattack_disp.models.vectors.index import NearestWords
+from textattack_disp.models.vectors.table import WordVectors
 matrix = np.random.default_rng(0).normal(size=(3000, 32)).astype(np.float32)
 vectors = WordVectors.normalised(list(map(str, range(3000))), matrix)
 print(*NearestWords(vectors)(vectors.matrix[:3]))

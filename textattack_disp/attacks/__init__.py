@@ -1,7 +1,11 @@
 """TextAttack transformations, constraints, searches and recipes."""
 
-# Imported first, so that TextAttack loads without NLTK's data even when the start-up hook is off.
-import textattack_disp.wrappers  # noqa: F401
+# ruff: noqa: E402
+from textattack_disp.hook import let_textattack_import
+
+# First, so that TextAttack loads without NLTK's data even when the start-up hook is off.
+let_textattack_import()
+
 from textattack_disp.attacks.charmer import Charmer
 from textattack_disp.attacks.disguise import Disguise
 from textattack_disp.attacks.latent_recipes import LatentFGSM, LatentPGD

@@ -20,19 +20,19 @@ from textattack_disp.attacks.constraints import (
 )
 from textattack_disp.attacks.latent_search import LatentPerturbation, LatentSearch
 from textattack_disp.attacks.printing import PrintableAttack
+from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.defenses.base import Chain, Defense
 from textattack_disp.defenses.defended import undefended
 from textattack_disp.errors import InputError
-from textattack_disp.latent.base import Autoencoder
-from textattack_disp.latent.gradient import VictimGradient
-from textattack_disp.latent.sentence_level import SentenceAutoencoder
-from textattack_disp.latent.token_level import default_autoencoder
 from textattack_disp.models.meaning import Embed
+from textattack_disp.papers.latent.base import Autoencoder
+from textattack_disp.papers.latent.gradient import VictimGradient
+from textattack_disp.papers.latent.sentence_level import SentenceAutoencoder
+from textattack_disp.papers.latent.token_level import default_autoencoder
 from textattack_disp.victims.function import OTHER_CLASS
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
-from textattack_disp.wrappers.transformer import without_padding
 
 
 class LatentRecipe(AttackRecipe):

@@ -17,9 +17,9 @@ from textattack_disp.attacks.attacked_text import content_words, edited, fields_
 from textattack_disp.attacks.constraints import MaxShareChanged, WordConstraint
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
-from textattack_disp.latent.base import Autoencoder, Code, Decoding
-from textattack_disp.latent.gradient import Aim, TokenGradients, VictimGradient
-from textattack_disp.latent.steps import Move, radii, row_groups, step
+from textattack_disp.papers.latent.base import Autoencoder, Code, Decoding
+from textattack_disp.papers.latent.gradient import Aim, TokenGradients, VictimGradient
+from textattack_disp.papers.latent.steps import Move, radii, row_groups, step
 from textattack_disp.text.edits import Edit
 from textattack_disp.text.words import Word
 from textattack_disp.victims.base import fields_of

@@ -9,6 +9,7 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack.goal_functions import UntargetedClassification
 from textattack.search_methods import SearchMethod
 
+from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.changes import MAX_ADDED_WORDS, Changes, Limit, Plan, check_limit
 from textattack_disp.attacks.climbing import Climb, Passes
@@ -18,7 +19,6 @@ from textattack_disp.attacks.probe import Probe
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import Reading
-from textattack_disp.wrappers.adapter import VictimWrapper
 
 MAX_WORDS, MAX_SHARE = 3, 0.1
 

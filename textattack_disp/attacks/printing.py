@@ -14,10 +14,10 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 from textattack.shared.utils import color_text
 
+from textattack_disp.attacks.adapter import attacking
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.edits import apply_edits
 from textattack_disp.victims.base import fields_of
-from textattack_disp.wrappers.adapter import attacking
 
 
 class PrintableAttack(Attack):

@@ -10,11 +10,11 @@ from textattack.goal_function_results import GoalFunctionResult, GoalFunctionRes
 from textattack.shared import AttackedText
 from torch import Tensor
 
+from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import edited, edited_fields, open_words
 from textattack_disp.attacks.changes import Plan, as_edits, without
 from textattack_disp.text.edits import Edit
 from textattack_disp.victims.base import Input, as_input
-from textattack_disp.wrappers.adapter import VictimWrapper
 
 # Enough to fill a CPU, and few enough that little is asked past a flip.
 BATCH = 8

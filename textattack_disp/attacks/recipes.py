@@ -8,8 +8,8 @@ from textattack.goal_functions import UntargetedClassification
 from textattack_disp.attacks.oracle import OracleSearch
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.transformations import WordPerturbation
+from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.text.perturbations import Vocabulary
-from textattack_disp.wrappers.transformer import without_padding
 
 
 class OracleRecipe(AttackRecipe):

@@ -11,6 +11,7 @@ from textattack import Attack
 from textattack.attack_recipes import AttackRecipe
 from textattack.goal_functions import UntargetedClassification
 
+from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.changes import AllOf, Change, Limit, Menu, Plan
 from textattack_disp.attacks.charmer import CharacterEdit, CharmerMember
@@ -24,12 +25,11 @@ from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.probe import Probe
 from textattack_disp.attacks.synonym import synonym_member
 from textattack_disp.defenses.defended import undefended
-from textattack_disp.latent.token_level import TokenAutoencoder
+from textattack_disp.papers.latent.token_level import TokenAutoencoder
 from textattack_disp.registry.attacks import STANDARD_BUDGET
 from textattack_disp.text.diff import edits_between
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.transformer import TransformerVictim
-from textattack_disp.wrappers.adapter import VictimWrapper
 
 # What was found lately against each bare model, so that a run with several defences searches it once.
 _found: WeakKeyDictionary[Victim, LRUCache[object, Plan]] = WeakKeyDictionary()

@@ -16,9 +16,9 @@ from textattack_disp.attacks.disguise import unlikeliness
 from textattack_disp.attacks.members import MAX_SHARE, MAX_WORDS, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.models.meaning import Embed, sentence_encoder
+from textattack_disp.models.vectors.substitutes import default_substitutes, stands_alone
 from textattack_disp.text.edits import apply_edits
 from textattack_disp.text.words import Word, find_words, is_content_word, match_case
-from textattack_disp.vectors.substitutes import default_substitutes, stands_alone
 
 _TRICK = "synonym"
 _PASSES = ((2, 6), (6, 26))

@@ -9,9 +9,9 @@ from textattack.transformations import WordSwap
 
 from textattack_disp.attacks.attacked_text import content_words, edited
 from textattack_disp.errors import InputError
+from textattack_disp.models.vectors.default import default_vectors
 from textattack_disp.text.edits import Edit
 from textattack_disp.text.perturbations import KINDS, Vocabulary, perturbation
-from textattack_disp.vectors.default import default_vectors
 
 _DRAWS_PER_WORD = 10
 

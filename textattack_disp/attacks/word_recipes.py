@@ -19,13 +19,13 @@ from transformers import AutoModelForMaskedLM
 
 from textattack_disp.attacks.constraints import NoAntonyms, SameForm, SentenceSimilarity
 from textattack_disp.attacks.printing import PrintableAttack
+from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.models.hub import BERT, load_pretrained
 from textattack_disp.models.meaning import Embed
 from textattack_disp.models.runtime import for_inference
+from textattack_disp.models.vectors.default import default_vectors
+from textattack_disp.models.vectors.table import Floats, WordVectors, largest
 from textattack_disp.text.stopwords import STOP_WORDS
-from textattack_disp.vectors.default import default_vectors
-from textattack_disp.vectors.table import Floats, WordVectors, largest
-from textattack_disp.wrappers.transformer import without_padding
 
 # BERT-Attack tries every combination of a word's pieces.
 _MAX_PIECES = 3

@@ -10,7 +10,7 @@ from textattack_disp.cli.bench import bench, run_and_show
 from textattack_disp.cli.terminal import console
 from textattack_disp.data.examples import DEMO_FILE
 from textattack_disp.hook import hush_textattack_import
-from textattack_disp.results.next_step import AUDIT
+from textattack_disp.report.next_step import AUDIT
 
 _DEMO_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 

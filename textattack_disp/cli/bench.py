@@ -11,7 +11,7 @@ from textattack_disp.cli.terminal import console, showing_progress
 from textattack_disp.errors import InputError
 from textattack_disp.registry.attacks import FIVE_ATTACKS
 from textattack_disp.registry.defenses import DEFENSES
-from textattack_disp.results.tables import sent_line
+from textattack_disp.report.tables import sent_line
 from textattack_disp.text.printable import printable
 from textattack_disp.victims.limits import Limits
 
@@ -26,7 +26,7 @@ def _config_as_defaults(context: Context, path: Path | None) -> None:
     """So that flags win over the file."""
     if path is None:
         return
-    from textattack_disp.bench.config import read_config
+    from textattack_disp.run.config import read_config
 
     context.default_map = {}
     for name, value in read_config(path, [str(o.name) for o in context.command.params if o.name != "config"]).items():
@@ -85,7 +85,7 @@ def bench(
 
 
 def run_and_show(options: dict[str, Any], *, with_tables: bool) -> None:
-    from textattack_disp.bench.api import benchmark
+    from textattack_disp.run.api import benchmark
 
     # The file is in the options already, and the gate comes after the output.
     chosen = {name: value for name, value in options.items() if name not in ("config", "fail_under")}

@@ -43,9 +43,9 @@ def harden(
 ) -> None:
     """Fine-tune your classifier against attacks, and audit it before and after. The same command resumes."""
     hush_textattack_import()
-    from textattack_disp.bench.hardening.run import harden as run
-    from textattack_disp.bench.settings import Settings
     from textattack_disp.data.labels import parse_label_map
+    from textattack_disp.harden.run import harden as run
+    from textattack_disp.run.settings import Settings
 
     settings = Settings(
         seed=seed,
@@ -66,7 +66,7 @@ def harden(
 
 
 def _show(record: dict[str, Any], out: Path) -> None:
-    from textattack_disp.bench.hardening.audit import as_table
+    from textattack_disp.harden.audit import as_table
 
     lines = [f"Saved the hardened model in {out}."]
     if "audit" in record:

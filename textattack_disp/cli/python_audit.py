@@ -5,11 +5,11 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from textattack_disp.bench.api import benchmark
-from textattack_disp.bench.config import read_config
 from textattack_disp.cli.terminal import show_notices, showing_progress
-from textattack_disp.results.next_step import AUDIT
-from textattack_disp.results.run import Run
+from textattack_disp.report.next_step import AUDIT
+from textattack_disp.report.run import Run
+from textattack_disp.run.api import benchmark
+from textattack_disp.run.config import read_config
 
 
 def audit(model: Any = None, data: Any = None, **options: Any) -> Run:

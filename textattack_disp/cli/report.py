@@ -13,10 +13,10 @@ from textattack_disp.cli.tables import FailUnder, apply_gate, print_findings, pr
 from textattack_disp.cli.terminal import console
 from textattack_disp.errors import InputError
 from textattack_disp.files import write_text
-from textattack_disp.results.exports import as_latex, as_markdown, write_texts
+from textattack_disp.report.exports import as_latex, as_markdown, write_texts
+from textattack_disp.report.tables import Figures, all_tables
+from textattack_disp.report.verdict import verdict_of
 from textattack_disp.results.folder import FILES, RunFolder
-from textattack_disp.results.tables import Figures, all_tables
-from textattack_disp.results.verdict import verdict_of
 from textattack_disp.text.printable import printable
 
 
@@ -32,8 +32,8 @@ def report(
     fail_under: FailUnder = None,
 ) -> None:
     """Print a run's verdict and figures, or compare runs on the same examples; write the page, and export."""
-    from textattack_disp.results.comparison import compare
-    from textattack_disp.results.report import comparison_page, report_page
+    from textattack_disp.report.comparison import compare
+    from textattack_disp.report.page import comparison_page, report_page
 
     folders = list(map(RunFolder, runs))
     summaries = [folder.summary() for folder in folders]

@@ -9,9 +9,9 @@ from rich.text import Text
 from typer import Exit, Option
 
 from textattack_disp.cli.terminal import console
+from textattack_disp.report.tables import Figures, Table, headline_tables, notes, sent_line
+from textattack_disp.report.verdict import Verdict
 from textattack_disp.results.gate import as_share, shortfalls
-from textattack_disp.results.tables import Figures, Table, headline_tables, notes, sent_line
-from textattack_disp.results.verdict import Verdict
 from textattack_disp.text.printable import printable
 
 # 1 is an error and 2 a wrong flag.

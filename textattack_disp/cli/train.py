@@ -77,7 +77,7 @@ def disp(
 
     corpora = read_corpora(data, weight or [], Columns(tuple(text_column or ()), encoding=encoding))
 
-    from textattack_disp.training.disp import train_disp
+    from textattack_disp.papers.disp.training import train_disp
 
     source = Source(encoder) if encoder else DISTILBERT
     with showing_progress() as progress:
@@ -101,15 +101,15 @@ def channel(
     encoding: Encoding = None,
 ) -> None:
     """Adapt channel to your own text, or train it from scratch."""
-    from textattack_disp.defenses.artifact import SHIPPED, Artifact
     from textattack_disp.models.hub import Source
+    from textattack_disp.papers.artifact import SHIPPED, Artifact
     from textattack_disp.training.corpus import read_corpora
 
     if start and encoder:
         raise InputError("give --start or --encoder, not both")
     corpora = read_corpora(data, weight or [], Columns(tuple(text_column or ()), encoding=encoding))
 
-    from textattack_disp.training.channel import train_channel
+    from textattack_disp.papers.channel.training import train_channel
 
     origin = Source(encoder) if encoder else Artifact.open(start or SHIPPED / "channel")
     with showing_progress() as progress:
@@ -140,7 +140,7 @@ def autoencoder(
 
     examples = _examples(data, Columns(tuple(text_column or ()), label_column, encoding), split)
 
-    from textattack_disp.training.autoencoder import Shape, train_autoencoder
+    from textattack_disp.papers.latent.training import Shape, train_autoencoder
 
     source, shape = Source(encoder) if encoder else TINY_BERT, Shape(width, vocabulary, max_tokens)
     with showing_progress() as progress:
@@ -172,8 +172,8 @@ def victim(
         raise InputError("--method and --learning-rate need --encoder")
     examples = _examples(data, Columns(tuple(text_column or ()), label_column, encoding), split)
 
-    from textattack_disp.training.fine_tuning import Tuning, fine_tune
-    from textattack_disp.training.victim import train_lstm
+    from textattack_disp.papers.fine_tuning import Tuning, fine_tune
+    from textattack_disp.papers.lstm_victim import train_lstm
 
     with showing_progress() as progress:
         if encoder:

@@ -83,7 +83,7 @@ def _trained(folder: Path, *, after_sc: bool = False) -> Callable[..., Defense]:
         return TaughtFolder(folder)
     if IS_LITE:
         raise needs_full_install(f"{folder} has no mend.json, and any other trained defence")
-    from textattack_disp.defenses.trained import TrainedFolder
+    from textattack_disp.papers.trained import TrainedFolder
 
     return TrainedFolder(folder, after_sc=after_sc)
 

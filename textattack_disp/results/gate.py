@@ -1,8 +1,8 @@
 """--fail-under: a run as a test that passes or fails."""
 
 from textattack_disp.errors import InputError
-from textattack_disp.results.run import Run
-from textattack_disp.results.tables import Figures
+from textattack_disp.report.run import Run
+from textattack_disp.report.tables import Figures
 
 
 class GateError(AssertionError):

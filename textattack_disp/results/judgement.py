@@ -6,9 +6,9 @@ from itertools import count
 from typing import Any
 
 from textattack_disp.registry.attacks import STANDARD_BUDGET
+from textattack_disp.report.tables import Figures, of_threat, threats_in
 from textattack_disp.results.checks import MAX_CLEAN_EDITS, MAX_CLEAN_LOSS
 from textattack_disp.results.statistics import Z
-from textattack_disp.results.tables import Figures, of_threat, threats_in
 
 # A defence does not help once a gain of this much is ruled out.
 WORTHWHILE_GAIN = 0.05

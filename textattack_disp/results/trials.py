@@ -68,6 +68,7 @@ class Trial:
     """That flip's families of change, joined by "+"."""
     words_changed: int | None = None
     words_added: int | None = None
+    tries: int | None = None
 
     @property
     def cell(self) -> Cell:

@@ -1,1 +1,1 @@
-"""One resumable loop, and a file for each thing trained."""
+"""The resumable training loop, and what it reads."""

@@ -1,7 +1,9 @@
 """The one interface of a hub model, a function, a service and a defended model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,18 @@ if TYPE_CHECKING:
 
 # A text, or a sentence pair.
 Input = str | Sequence[str]
+
+AFRESH = ContextVar("AFRESH", default=False)
+
+
+@contextmanager
+def asking_afresh() -> Iterator[None]:
+    """Inside it, every question reaches the model, past any cache and through any defence."""
+    token = AFRESH.set(True)
+    try:
+        yield
+    finally:
+        AFRESH.reset(token)
 
 
 def fields_of(text: Input) -> tuple[str, ...]:
@@ -35,12 +49,18 @@ class Prediction:
         log_probs: A log-probability for each class, or None if the victim gives only a class.
         name: The class's name.
         restorations: What a defence made of the text; two for a pair.
+        is_cut: Whether the text was longer than the model's token limit, so that the model saw only a part.
+        blocked_by: The words for which `guard` blocked the text, if it did.
+        guaranteed: Whether `guard` blocks the text whatever is added to it, under the disguises that it covers.
     """
 
     label: int | None
     log_probs: NDArray[np.float32] | None = None
     name: str | None = None
     restorations: Sequence[Restoration] = ()
+    is_cut: bool = False
+    blocked_by: Sequence[str] = ()
+    guaranteed: bool = False
 
     @property
     def rejected(self) -> bool:
@@ -79,6 +99,8 @@ class Victim(ABC):
     """Whether two answers for one text may differ, so that none may be remembered."""
     is_local = False
     """Whether it runs only code of ours, which may be asked out of turn."""
+    token_limit: int | None = None
+    """The most tokens of a text that it reads, where that is known."""
 
     @property
     @abstractmethod

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
+from textattack_disp.models.vectors.default import default_vectors
 from textattack_disp.text.inflection import lemma_of
 from textattack_disp.text.wordnet import opposites, synonyms
 from textattack_disp.text.words import is_content_word
-from textattack_disp.vectors.default import default_vectors
 
 _PARTS = ("NOUN", "VERB", "ADJ", "ADV")
 _FROM_WORDNET = 10

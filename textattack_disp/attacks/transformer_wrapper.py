@@ -1,0 +1,51 @@
+"""A Hugging Face classifier, without the stock wrapper's padding of every text to 512 tokens."""
+
+from pathlib import Path
+from typing import Any
+
+from textattack.models.wrappers import HuggingFaceModelWrapper
+
+from textattack_disp.attacks.adapter import VictimWrapper
+from textattack_disp.models.classifier import Classifier, load_classifier
+from textattack_disp.victims.loading import transformer_parts
+from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.transformer import TransformerVictim
+
+
+class TransformerWrapper(VictimWrapper):
+    """A TextAttack wrapper that returns float32 log-probabilities, a row a text. A long text is cut, as in training.
+
+    Args:
+        model: A Hugging Face sequence classifier. It is left as it is, and may be trained further between calls.
+        tokenizer: Its tokenizer.
+        head: For a multi-label model, the label to judge. The classes are then "not <head>" and "<head>".
+        cutoff: The probability, or a regression's value, above which a text is class 1.
+    """
+
+    wrapped: TransformerVictim
+
+    def __init__(self, model: Any, tokenizer: Any, *, head: str | None = None, cutoff: float | None = None) -> None:
+        super().__init__(TransformerVictim(Classifier(model, tokenizer), Reading(head=head, cutoff=cutoff)))
+
+    @classmethod
+    def from_pretrained(cls, name_or_folder: str | Path, **options: Any) -> "TransformerWrapper":
+        """Loads a classifier onto the best device.
+
+        Args:
+            name_or_folder: A hub name, or a folder that holds a model or a PEFT adapter.
+            **options: `head` and `cutoff`.
+        """
+        loaded = load_classifier(str(name_or_folder))
+        return cls(loaded.model, loaded.tokenizer, **options)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("model", "tokenizer"):
+            parts = {"model": self.model, "tokenizer": self.tokenizer, name: value}
+            name, value = "wrapped", TransformerVictim(Classifier(**parts), self.wrapped.reading)
+        super().__setattr__(name, value)
+
+
+def without_padding(victim: Any) -> Any:
+    """Our wrapper in place of TextAttack's own around the same classifier; any other victim as it is."""
+    parts = transformer_parts(victim) if isinstance(victim, HuggingFaceModelWrapper) else None
+    return TransformerWrapper(*parts) if parts else victim

@@ -1,1 +1,0 @@
-"""`harden`: its rows, its training run, and the audit that it ends with."""

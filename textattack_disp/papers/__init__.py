@@ -1,0 +1,1 @@
+"""The two papers: DISP, `channel`, the latent autoencoders, their victims, and their training."""

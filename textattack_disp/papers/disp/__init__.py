@@ -1,0 +1,1 @@
+"""DISP (Zhou, Jiang, Chang and Wang, EMNLP 2019)."""

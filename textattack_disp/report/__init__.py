@@ -1,0 +1,1 @@
+"""A run in words, tables, a page and exports."""

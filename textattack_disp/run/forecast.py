@@ -1,0 +1,84 @@
+"""How many queries and how long a run of `standard` or `disguise` should take."""
+
+import logging
+from collections.abc import Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from textattack_disp.registry.attacks import STANDARD_BUDGET
+from textattack_disp.results.wording import counted, duration
+from textattack_disp.run.failures import each_or_error
+from textattack_disp.run.settings import Setup
+from textattack_disp.run.tasks import Finished, Task
+from textattack_disp.victims.base import as_input, fields_of
+
+if TYPE_CHECKING:
+    from textattack_disp.run.victim import Subject
+
+# The queries of one search and the attack's own seconds for each: where a text falls to the first, cheap members, and
+# where it holds against them all. Which of the two a model is nearer shows only once it is attacked.
+_FALLS, _HOLDS = (30, 0.002), (1_500, 0.01)
+_SEARCHES_BEFORE_REVISING = 12
+
+
+class Forecast:
+    """Speaks before the work, and again once the first texts have shown the pace. Other attacks have no usual cost."""
+
+    def __init__(self, setup: Setup, tasks: Sequence[Task], subject: "Subject", probe_seconds: float) -> None:
+        searches = {
+            (cell.target, case.example)
+            for task in tasks
+            for cell, missing in task.missing.items()
+            for case in task.cases
+            if case.example in missing and not case.is_spared and (cell.target, case.example) not in task.known
+        }
+        self._left = len(searches) if setup.attacks.keys() <= {"standard", "disguise"} else 0
+        self._done = self._queries = 0
+        self._cells_left = [len(task.missing) for task in tasks]
+        if self._left:
+            budget = setup.settings.query_budget or (None if "disguise" in setup.attacks else STANDARD_BUDGET)
+            # Against a defence, `standard` also searches the bare model, unless the run has just done so.
+            searches |= {((attack, "none"), example) for (attack, _), example in searches if attack == "standard"}
+            each = max(_seconds_a_text(subject, probe_seconds), 1 / (setup.limits.rate or float("inf")))
+            ends = [(min(budget or queries, queries) * len(searches), own) for queries, own in (_FALLS, _HOLDS)]
+            queries = " to ".join(dict.fromkeys(_rounded(queries) for queries, _ in ends))
+            times = " to ".join(dict.fromkeys(duration(queries * (each + own)) for queries, own in ends))
+            most = f" (at most {budget * len(searches):,})" if budget else ""
+            _say(
+                f"Attacking {counted(len({example for _, example in searches}), 'text')}: expect about {queries} "
+                f"queries{most} and {times}, depending on how well the model holds. "
+                "If you stop it, the same command resumes."
+            )
+        self._began = perf_counter()
+
+    def observe(self, finished: Finished) -> None:
+        if searched := int(finished.seconds["attacked"]):
+            self._done += searched
+            self._queries += sum(trial.queries for trial in finished.trials)
+        self._cells_left[0] -= 1
+        if self._cells_left[0]:
+            return
+        del self._cells_left[0]
+        if _SEARCHES_BEFORE_REVISING <= self._done < self._left / 2:
+            scale, self._left = self._left / self._done, 0
+            left = duration((scale - 1) * (perf_counter() - self._began))
+            _say(f"At this pace: about {_rounded(scale * self._queries)} queries in all, and about {left} more.")
+
+
+def _seconds_a_text(subject: "Subject", probe_seconds: float) -> float:
+    if subject.service:
+        # It may cost money, so it is not asked again.
+        return probe_seconds / max(1, subject.service.sent, len(subject.predictions))
+    # Texts that it has not seen, since it remembers its answers.
+    fresh = [as_input([f"{field} ." for field in fields_of(text)]) for text in subject.predictions]
+    began = perf_counter()
+    each_or_error(subject.victim.predict, fresh)
+    return (perf_counter() - began) / len(subject.predictions)
+
+
+def _say(message: str) -> None:
+    logging.getLogger(__name__).info("%s", message)
+
+
+def _rounded(number: float) -> str:
+    return f"{int(float(f'{number:.2g}')):,}"

@@ -1,0 +1,182 @@
+"""The loop: attack a few examples, put each defence before the victim, and make the trials."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from textattack_disp.errors import describe
+from textattack_disp.models.encoder import forget_windows
+from textattack_disp.models.meaning import load_similarity
+from textattack_disp.results.trials import SPARED, UNANSWERED, Cell, Trial
+from textattack_disp.run.attacks import Aimed, aim, run_attacks, seed_globally
+from textattack_disp.run.defenses import load_contenders
+from textattack_disp.run.failures import each_or_error
+from textattack_disp.run.recipes import load_recipe
+from textattack_disp.run.settings import Settings, Setup
+from textattack_disp.run.tasks import Case, Finished, Outcome, Task
+from textattack_disp.run.victim import Probe, Subject
+from textattack_disp.text.diff import edits_between
+from textattack_disp.text.edits import Edit
+from textattack_disp.victims.base import Prediction, Victim, as_input, fields_of
+from textattack_disp.victims.reduced import at_precision
+
+Texts = tuple[str, ...]
+
+
+class _Verdict(NamedTuple):
+    restored: Sequence[str]
+    edits: list[list[Edit]]
+    score: float = 0.0
+    draws: Sequence[int | None] = (None,)
+    """The class in each draw, or None for a rejection. What is not random gets one draw."""
+    error: str | None = None
+
+
+class Worker:
+    """Holds one copy of the victim, the defences and the attacks. Whatever cannot be loaded fails here."""
+
+    def __init__(self, setup: Setup, probe: Probe, subject: Subject | None = None) -> None:
+        settings = self._settings = setup.settings
+        self._similarity = load_similarity(settings.similarity)
+        self.recipes = {
+            name: load_recipe(name, e, _shared_options(settings), self._similarity) for name, e in setup.attacks.items()
+        }
+        if subject is None:
+            subject = Subject(setup.model, setup.reading, setup.limits, setup.cache)
+            subject.try_on(probe)
+        self.subject, bare = subject, at_precision(subject.victim, settings.precision)
+        self._contenders = load_contenders(setup.defenses, subject, bare, settings)
+        self._has_pairs = any(len(fields_of(text)) == 2 for text in probe.texts)
+        self._is_reduced = bare is not subject.victim
+        self._attacks = {
+            (name, defense): self._aimed(name, bare if defense == "none" else self._contenders[defense].searched)
+            for name, defense in dict.fromkeys(cell.target for cell in setup.cells)
+        }
+
+    def _aimed(self, name: str, victim: Victim) -> Aimed:
+        half = self._settings.half if self._has_pairs else None
+        return aim(self.recipes[name], victim, self._settings.query_budget, half)
+
+    def _attacked(self, name: str, defense: str, cases: Sequence[Case]) -> list[Outcome]:
+        """A search that stopped at a flip of reduced precision alone would leave a false figure, so it is redone."""
+        outcomes = run_attacks(self._attacks[name, defense], cases, self._settings.seed)
+        exact = self.subject.victim if defense == "none" else self._contenders[defense].judged
+        rows = [row for row, outcome in enumerate(outcomes) if outcome.ending == "succeeded"]
+        if not (self._is_reduced and rows) or exact.is_random:
+            return outcomes
+        answers = each_or_error(exact.predict, [as_input(outcomes[row].perturbed) for row in rows])
+        for row, answer in zip(rows, answers, strict=True):
+            if isinstance(answer, Prediction) and answer.label == cases[row].label:
+                [outcomes[row]] = run_attacks(self._aimed(name, exact), [cases[row]], self._settings.seed)
+        return outcomes
+
+    def fingerprints(self) -> dict[str, str]:
+        marks = {f"defense {name}": contender.fingerprint for name, contender in self._contenders.items()}
+        marks |= {f"attack {name}": recipe.fingerprint for name, recipe in self.recipes.items()}
+        return self.subject.fingerprints | {name: mark for name, mark in marks.items() if mark}
+
+    def unstable(self) -> dict[str, bool]:
+        """For each defence, whether two calls differ."""
+        found = {name: contender.judged.is_random for name, contender in self._contenders.items()}
+        return found | {"none": self.subject.victim.is_random}
+
+    def run(self, task: Task) -> Iterator[Finished]:
+        known = dict(task.known)
+        clean: dict[str, list[_Verdict]] = {}
+        for cell, missing in task.missing.items():
+            fresh = [case for case in task.cases if (cell.target, case.example) not in known]
+            began = perf_counter()
+            attacked = self._attacked(*cell.target, fresh)
+            count = sum(not case.is_spared for case in fresh)
+            seconds = {"attacked": count, "attack_seconds": round(perf_counter() - began, 4)}
+            for case, outcome in zip(fresh, self._compared(fresh, attacked), strict=True):
+                known[cell.target, case.example] = outcome
+
+            if cell.defense not in clean:
+                clean[cell.defense] = self._judge(cell.defense, [case.texts for case in task.cases])[0]
+            outcomes = [known[cell.target, case.example] for case in task.cases]
+            changed = [outcome.perturbed for outcome in outcomes if outcome.ending != SPARED]
+            verdicts, restoring = self._judge(cell.defense, changed)
+            judged = iter(verdicts)
+            trials = [
+                _trial(cell, case, outcome, before, before if outcome.ending == SPARED else next(judged))
+                for case, outcome, before in zip(task.cases, outcomes, clean[cell.defense], strict=True)
+            ]
+            seconds |= {"restored": len(changed), "defense_seconds": round(restoring, 4)}
+            yield Finished(cell, [trial for trial in trials if trial.example in missing], seconds)
+
+    def _compared(self, cases: Sequence[Case], outcomes: list[Outcome]) -> list[Outcome]:
+        rows = [row for row, outcome in enumerate(outcomes) if not outcome.error and outcome.ending != SPARED]
+        if self._similarity is None or not rows:
+            return outcomes
+        texts = [*(cases[row].texts for row in rows), *(outcomes[row].perturbed for row in rows)]
+        before, after = self._similarity(["\n".join(fields) for fields in texts]).chunk(2)
+        cosines = dict(zip(rows, (before * after).sum(dim=1).tolist(), strict=True))
+        return [
+            replace(outcome, similarity=round(cosines[row], 3)) if row in cosines else outcome
+            for row, outcome in enumerate(outcomes)
+        ]
+
+    def _judge(self, defense: str, inputs: Sequence[Texts]) -> tuple[list[_Verdict], float]:
+        """The verdicts, and the seconds that the defence took for one draw."""
+        model = self._contenders[defense].judged
+        count, before = self._settings.draws if model.is_random else 1, model.seconds
+        # Or a defence would look quick on texts that the attack, or another defence, has just had it read.
+        forget_windows()
+        seed_globally(self._settings.seed, inputs)
+        draws = [each_or_error(model.predict, list(map(as_input, inputs))) for _ in range(count)]
+        return list(map(_verdict, inputs, zip(*draws, strict=True))), (model.seconds - before) / count
+
+
+def _verdict(texts: Texts, results: Sequence[Prediction | Exception]) -> _Verdict:
+    unchanged = _Verdict(texts, [[] for _ in texts])
+    if errors := [result for result in results if isinstance(result, Exception)]:
+        return unchanged._replace(error=describe(errors[0]))
+    predictions = [result for result in results if isinstance(result, Prediction)]
+    labels, fields = [prediction.label for prediction in predictions], predictions[0].restorations
+    if not fields:
+        return unchanged._replace(draws=labels)
+    return _Verdict([r.text for r in fields], [r.edits for r in fields], round(max(r.score for r in fields), 4), labels)
+
+
+def _trial(cell: Cell, case: Case, outcome: Outcome, clean: _Verdict, attacked: _Verdict) -> Trial:
+    error = attacked.error or clean.error or outcome.error
+    return Trial(
+        case.example,
+        *cell,
+        label=case.label,
+        original=case.texts,
+        perturbed=outcome.perturbed,
+        restored=attacked.restored,
+        clean_prediction=clean.draws[0],
+        # A trial that failed to run shows nothing about robustness.
+        prediction=None if error else attacked.draws[0],
+        queries=outcome.queries,
+        attack_edits=list(map(edits_between, case.texts, outcome.perturbed)),
+        edits=attacked.edits,
+        clean_edits=clean.edits,
+        score=attacked.score,
+        clean_score=clean.score,
+        error=error,
+        similarity=outcome.similarity,
+        ending=UNANSWERED if attacked.error or clean.error else outcome.ending,
+        rejected=not error and attacked.draws[0] is None,
+        clean_rejected=not clean.error and clean.draws[0] is None,
+        draws=attacked.draws if len(attacked.draws) > 1 and not error else None,
+        clean_draws=clean.draws if len(clean.draws) > 1 else None,
+        **outcome.record,
+    )
+
+
+def _shared_options(settings: Settings) -> dict[str, Any]:
+    """The run's flags, for each registered attack that takes them. An entry's own options win."""
+    return {
+        "seed": settings.seed,
+        "candidates": settings.candidates,
+        "perturbations": settings.perturbations,
+        "autoencoder": settings.autoencoder or os.environ.get("TEXTATTACK_DISP_AUTOENCODER"),
+        "epsilon": settings.epsilon,
+        "surrogate": settings.surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"),
+    }

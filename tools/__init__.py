@@ -1,0 +1,1 @@
+"""Builders of the shipped lists and weights. Users never run them."""
