@@ -7,6 +7,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -52,42 +53,54 @@ def load_classifier(name: str, **options: Any) -> "Classifier":
     return Classifier(model.to(best_device()), tokenizer)
 
 
+@dataclass(eq=False)
 class Classifier:
-    """With `is_frozen`, the caller vouches that the model will not change."""
+    """`max_length` lowers the token limit. With `is_frozen`, the caller vouches that the model will not change."""
 
-    def __init__(self, model: Any, tokenizer: Any, precision: str = "fp32", *, is_frozen: bool = False) -> None:
-        self.model, self.tokenizer, self.precision, self.is_frozen = model, tokenizer, precision, is_frozen
+    model: Any
+    tokenizer: Any
+    precision: str = "fp32"
+    max_length: int | None = None
+    is_frozen: bool = False
+
+    def __post_init__(self) -> None:
+        limits = [limit for limit in (token_limit(self.model, self.tokenizer), self.max_length) if limit]
+        self.token_limit = min(limits, default=None)
         # A fast tokenizer keeps its truncation as state, so two threads cannot share it.
         self._lock = RLock()
         self._watch: WeightWatch | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Classifier, (self.model, self.tokenizer, self.precision)
+        return Classifier, (self.model, self.tokenizer, self.precision, self.max_length)
 
     def logits(self, texts: Sequence[str | Sequence[str]]) -> NDArray[np.float64]:
-        """A text past the model's window is cut, as in training."""
+        return self.read(texts)[0]
+
+    def read(self, texts: Sequence[str | Sequence[str]]) -> tuple[NDArray[np.float64], list[bool]]:
+        """Each text's logits, and whether it was cut at the token limit, as it would be in training."""
         with self._lock:
             self._refresh()
             encoded = self.encode(texts)
             keys = [tuple(map(tuple, row)) for row in zip(*encoded.values(), strict=True)]
             recent, model = self._recent, self._runner
             found = {key: recent[key] for key in keys if key in recent}
+            are_cut = [self._is_cut(text, len(ids)) for text, ids in zip(texts, encoded["input_ids"], strict=True)]
         found.update(self._run(model, list(encoded), [key for key in dict.fromkeys(keys) if key not in found]))
         # Anyone else's model may have switches that we cannot watch, such as which adapter is on.
         if self._is_stock or self.is_frozen:
             with self._lock:
                 recent.update(found)
-        return np.array([found[key] for key in keys])
+        return np.array([found[key] for key in keys]), are_cut
 
     def encode(self, texts: Sequence[str | Sequence[str]], **options: Any) -> Any:
         inputs = [tokenizable(text) if isinstance(text, str) else tuple(map(tokenizable, text)) for text in texts]
+        options = {"truncation": self.token_limit is not None, "max_length": self.token_limit} | options
         with self._lock:
-            self._refresh(check_weights=False)
-            encoded = self.tokenizer(inputs, truncation=self._limit is not None, max_length=self._limit, **options)
+            encoded = self.tokenizer(inputs, **options)
             if not all(encoded["input_ids"]) and (mark := self.tokenizer.eos_token):
                 # GPT-2 and its like give an empty text no token at all, and cannot run on none.
                 inputs = [text if ids else mark for text, ids in zip(inputs, encoded["input_ids"], strict=True)]
-                return self.tokenizer(inputs, truncation=self._limit is not None, max_length=self._limit, **options)
+                return self.tokenizer(inputs, **options)
         return encoded
 
     def token_gradients(self, encoded: Any, objective: Callable[[Tensor], Tensor]) -> Tensor:
@@ -124,9 +137,12 @@ class Classifier:
             digest.update(parameter.detach().float().cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
-    def _refresh(self, *, check_weights: bool = True) -> None:
-        if self._watch is None or (check_weights and not self.is_frozen and self._watch.has_changed()):
-            self._is_stock, self._limit = is_stock_classifier(self.model), token_limit(self.model, self.tokenizer)
+    def _is_cut(self, text: str | Sequence[str], tokens: int) -> bool:
+        return tokens == self.token_limit and len(self.encode([text], max_length=tokens + 1)["input_ids"][0]) > tokens
+
+    def _refresh(self) -> None:
+        if self._watch is None or (not self.is_frozen and self._watch.has_changed()):
+            self._is_stock = is_stock_classifier(self.model)
             self._runner = classifier_view(self.model, self.precision)
             self._recent: LRUCache[_Encoded, NDArray[np.float64]] = LRUCache(_RECENT_TEXTS)
             self._watch = WeightWatch(self.model)
