@@ -14,6 +14,7 @@ from textattack_disp.defenses.mend.english import FOLDER, LISTS_FILE, PAIRS_FILE
 from textattack_disp.defenses.mend.frequencies import LANGUAGES
 from textattack_disp.defenses.mend.lexicon import Lexicon, general_lexicon
 from textattack_disp.defenses.mend.reader import Finding, Reader
+from textattack_disp.defenses.mend.spans import Reading, Span
 from textattack_disp.errors import InputError
 from textattack_disp.files import file_digest
 from textattack_disp.text.edits import Edit, Restoration, apply_edits, compose
@@ -74,6 +75,34 @@ class Mend(Defense):
             ]
         return [finding for finding in found if not self._is_protected(finding.edit.before)]
 
+    def readings(self, text: str) -> list[Span]:
+        """The suspect spans of `text`, in order and none overlapping, with their readings in this context."""
+        return [
+            Span(edit.start, edit.end, edit.before, _ranked({edit.after: edit.score, edit.before: 1 - edit.score}))
+            for edit, _, _ in self.findings(text)
+        ]
+
+    def readings_alone(self, written: str) -> tuple[Reading, ...]:
+        """The readings of one token, or of several tokens as one stretch, from its own characters alone."""
+        return _readings_alone(self._reader, written)
+
+    def context_free_readings(self, text: str) -> list[Span]:
+        """Every suspect token, and every run of tokens that may be one word, with its `readings_alone`.
+
+        Spans may overlap. Text that is added around a span, with white space between, never removes or changes it.
+        """
+        tokens, spans = list(regex.finditer(r"\S+", text)), []
+        for first, token in enumerate(tokens):
+            for last in range(first, min(first + 16, len(tokens))):
+                if last > first + 1 and len(tokens[last - 1][0]) > 2:
+                    break
+                written = text[token.start() : tokens[last].end()]
+                found = self.readings_alone(written)
+                found_whole = last == first or any(" " not in reading.text for reading in found)
+                if len(found) > 1 and found_whole:
+                    spans.append(Span(token.start(), tokens[last].end(), written, found))
+        return spans
+
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
         return [
@@ -104,3 +133,15 @@ class Mend(Defense):
 @lru_cache(maxsize=6)
 def _reader(language: str, taught: frozenset[tuple[str, float]]) -> Reader:
     return Reader(Lexicon(language, dict(taught)) if taught else general_lexicon(language))
+
+
+def _ranked(chances: dict[str, float]) -> tuple[Reading, ...]:
+    total = sum(chances.values())
+    return tuple(Reading(text, chances[text] / total) for text in sorted(chances, key=lambda text: -chances[text]))
+
+
+@lru_cache(maxsize=100_000)
+def _readings_alone(reader: Reader, written: str) -> tuple[Reading, ...]:
+    edits = [finding.edit for finding in reader.read(written)]
+    score = min((edit.score for edit in edits), default=1.0)
+    return _ranked({written: 1 - score} | {apply_edits(written, edits): score})
