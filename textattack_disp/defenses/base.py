@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from textattack_disp.defenses.defended import Defended
 from textattack_disp.errors import InputError
@@ -13,12 +14,16 @@ from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fi
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import Reading
 
-if TYPE_CHECKING:
-    from textattack_disp.defenses.loading import LoadedAs
-
 # Texts are restored this many characters at a time, which keeps memory flat however many there are.
 _CHUNK_CHARACTERS = 50_000
 _RUN = re.compile(r"[^\W_]+")
+
+
+class LoadedAs(NamedTuple):
+    """A defence's name in results, and a mark that changes with its weights, file or package."""
+
+    name: str
+    fingerprint: str | None
 
 
 class Defense:
@@ -28,7 +33,7 @@ class Defense:
     """Whether two decisions on one text may differ. `benchmark` also looks for that itself."""
     is_local = True
     """Whether it runs only code of ours."""
-    loaded_as: "LoadedAs | None" = None
+    loaded_as: LoadedAs | None = None
     fingerprint: str | None = None
     """Changes with whatever decides its results, beyond its options."""
 
@@ -74,7 +79,7 @@ class Defense:
         asked = {key: restored[row] for row, key in keys.items()}
         answers = dict(zip(asked, victim.predict(list(asked.values())) if asked else [], strict=True))
         found = [answers[keys[row]] if row in keys else Prediction(None) for row in range(len(texts))]
-        return [Prediction(p.label, p.log_probs, p.name, fields) for p, fields in zip(found, restorations, strict=True)]
+        return [replace(p, restorations=fields) for p, fields in zip(found, restorations, strict=True)]
 
     def wrap(
         self, model: Any, *, scores: str | None = None, head: str | None = None, cutoff: float | None = None

@@ -1,8 +1,9 @@
 """A victim behind a defence, which is a victim again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,16 +12,22 @@ from textattack_disp.victims.answers import as_answers
 from textattack_disp.victims.base import Input, Prediction, Victim
 from textattack_disp.victims.scores import Reading, ScoreReader
 
-if TYPE_CHECKING:
-    from textattack_disp.defenses.base import Defense
+
+class Decider(Protocol):
+    """What a victim needs of the `Defense` before it."""
+
+    is_random: bool
+    is_local: bool
+
+    def defend(self, victim: Victim, texts: Sequence[Input]) -> Sequence[Any]: ...
 
 
 class Defended(Victim):
-    def __init__(self, victim: Victim, defense: "Defense") -> None:
+    def __init__(self, victim: Victim, defense: Decider) -> None:
         self.victim, self.defense = victim, defense
         self.is_random = victim.is_random or defense.is_random
         self.is_local = victim.is_local and defense.is_local
-        self.has_scores = victim.has_scores
+        self.has_scores, self.token_limit = victim.has_scores, victim.token_limit
         self.seconds = 0.0
         """Spent in the defence so far, its queries of the victim apart."""
 
@@ -29,12 +36,17 @@ class Defended(Victim):
         return self.victim.class_names
 
     def predict(self, texts: Sequence[Input]) -> list[Prediction]:
-        timed, began = _Timed(self.victim), perf_counter()
-        decisions = list(self.defense.defend(timed, texts))
-        self.seconds += perf_counter() - began - timed.seconds
+        watched, began = _Watched(self.victim), perf_counter()
+        decisions = list(self.defense.defend(watched, texts))
+        self.seconds += perf_counter() - began - watched.seconds
         if len(decisions) != len(texts):
             raise InputError(f"the defence returned {len(decisions)} decisions for {len(texts)} texts")
         predictions = list(map(self._as_prediction, decisions))
+        # A vote or a class does not say which of the victim's answers it came from.
+        made = [row for row, decision in enumerate(decisions) if not isinstance(decision, Prediction | None)]
+        if watched.has_cut and made:
+            for row, answer in zip(made, self.victim.predict([texts[row] for row in made]), strict=True):
+                predictions[row] = replace(predictions[row], is_cut=answer.is_cut)
         if accepted := [prediction for prediction in predictions if not prediction.rejected]:
             self.has_scores = accepted[0].log_probs is not None
         return predictions
@@ -55,10 +67,10 @@ class Defended(Victim):
         return Prediction(label, None, names[label])
 
 
-class _Timed(Victim):
+class _Watched(Victim):
     def __init__(self, victim: Victim) -> None:
-        self._victim, self.seconds = victim, 0.0
-        self.is_random, self.has_scores = victim.is_random, victim.has_scores
+        self._victim, self.seconds, self.has_cut = victim, 0.0, False
+        self.is_random, self.has_scores, self.token_limit = victim.is_random, victim.has_scores, victim.token_limit
 
     @property
     def class_names(self) -> list[str]:
@@ -68,10 +80,11 @@ class _Timed(Victim):
         began = perf_counter()
         predictions = self._victim.predict(texts)
         self.seconds += perf_counter() - began
+        self.has_cut |= any(prediction.is_cut for prediction in predictions)
         return predictions
 
 
-def undefended(victim: Victim) -> tuple[Victim, list["Defense"]]:
+def undefended(victim: Victim) -> tuple[Victim, list[Any]]:
     """The model behind all defences, and those defences, the outermost first."""
     defenses = []
     while isinstance(victim, Defended):

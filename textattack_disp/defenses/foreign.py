@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from textattack_disp.defenses.base import Defense
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.errors import InputError, describe
 from textattack_disp.registry.options import check_options
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.edits import Restoration
 
 
-class FunctionDefense(Defense):
+class FunctionDefense(Rewriter):
     """A function from a list of texts to a text for each, or None for one that it rejects."""
 
     is_local = False

@@ -2,23 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from textattack_disp.defenses.base import Defense, protected_words
+from textattack_disp.defenses.base import Defense, LoadedAs, protected_words
 from textattack_disp.defenses.foreign import as_defense
 from textattack_disp.errors import InputError
 from textattack_disp.files import file_digest
 from textattack_disp.install import IS_LITE, needs_full_install
-from textattack_disp.registry.defenses import DEFAULT_DEFENSE, DEFENSES
+from textattack_disp.registry.defenses import DEFAULT_DEFENSE, DEFENSES, FOLDERS, IN_LITE
 from textattack_disp.registry.options import check_options, option_names, split_options, with_options
 from textattack_disp.user_code import load_object, user_file
-
-
-class LoadedAs(NamedTuple):
-    """A defence's name in results, and a mark that changes with its weights, file or package."""
-
-    name: str
-    fingerprint: str | None
 
 
 def load_defense(
@@ -63,7 +56,7 @@ def load_defense(
 def find_defense(name: str) -> Callable[..., Defense] | Path | str:
     """What makes one of ours, a user's file, or a plugin's name. No model is loaded."""
     if name in DEFENSES.own:
-        if IS_LITE and name not in ("none", "mend"):
+        if IS_LITE and name not in IN_LITE:
             raise needs_full_install(f"the defence {name!r}")
         make: Callable[..., Defense] = DEFENSES.load(name)
         return make
@@ -77,15 +70,11 @@ def find_defense(name: str) -> Callable[..., Defense] | Path | str:
 
 
 def _trained(folder: Path, *, after_sc: bool = False) -> Callable[..., Defense]:
-    if (folder / "mend.json").is_file() and not after_sc:
-        from textattack_disp.defenses.mend.loading import TaughtFolder
-
-        return TaughtFolder(folder)
-    if IS_LITE:
-        raise needs_full_install(f"{folder} has no mend.json, and any other trained defence")
-    from textattack_disp.papers.trained import TrainedFolder
-
-    return TrainedFolder(folder, after_sc=after_sc)
+    kind = next((kind for kind in FOLDERS.own if (folder / f"{kind}.json").is_file() and not after_sc), "defense")
+    if IS_LITE and kind not in IN_LITE:
+        raise needs_full_install(f"{folder} has no mend.json or guard.json, and any other trained defence")
+    make: Callable[..., Defense] = FOLDERS.load(kind)(folder, **({"after_sc": True} if after_sc else {}))
+    return make
 
 
 def _make(make: Callable[..., Defense], name: str, options: dict[str, Any], precision: str | None) -> Defense:

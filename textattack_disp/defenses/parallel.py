@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 
-from textattack_disp.defenses.base import Defense
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.text.edits import Restoration
 
-_in_worker: list[Defense] = []
+_in_worker: list[Rewriter] = []
 
 
 def restore_batches(
-    defense: Defense, load: Callable[[], Defense], batches: Iterable[list[str]], workers: int
+    defense: Rewriter, load: Callable[[], Rewriter], batches: Iterable[list[str]], workers: int
 ) -> Iterator[list[Restoration]]:
     """The restorations of each batch.
 
@@ -43,7 +43,7 @@ def restore_batches(
             yield running.popleft().result()
 
 
-def _start(load: Callable[[], Defense]) -> None:
+def _start(load: Callable[[], Rewriter]) -> None:
     # Ctrl-C is for the parent to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _in_worker.append(load())

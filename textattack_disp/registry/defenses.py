@@ -17,6 +17,16 @@ DEFENSES = Registry(
         "purify": "textattack_disp.defenses.peers.purify:Purify",
     },
 )
+# What opens a folder, by the name of the JSON file in it.
+FOLDERS = Registry(
+    "trained defence",
+    "textattack_disp.folders",
+    {
+        "mend": "textattack_disp.defenses.mend.loading:TaughtFolder",
+        "defense": "textattack_disp.papers.trained:TrainedFolder",
+    },
+)
+IN_LITE = ("none", "mend", "guard", "doubt")
 DEFAULT_DEFENSE = "mend"
 # The others decide by the victim's answers.
 RESTORING = tuple(name for name in DEFENSES.own if name not in ("fgws", "rsv", "purify"))
