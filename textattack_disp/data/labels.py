@@ -7,7 +7,13 @@ from textattack_disp.data.examples import Data, Example
 from textattack_disp.data.label_cells import Label, parse_label
 from textattack_disp.errors import InputError
 
-_TRUTH: dict[Label, Label] = {"false": 0, "true": 1}
+_TRUTH = {"false": 0, "true": 1}
+
+
+def class_key(name: object) -> str:
+    """What a class's spellings share: "Toxic" and "toxic"; 1, "1.0" and True."""
+    key = str(name).strip().casefold()
+    return key and str(_TRUTH.get(key, parse_label(key)))
 
 
 def parse_label_map(listed: str) -> dict[str, str]:
@@ -20,7 +26,7 @@ def parse_label_map(listed: str) -> dict[str, str]:
 def without_unlabelled(data: Data, class_names: Sequence[str], label_map: Mapping[str, str] | None = None) -> Data:
     """Leave out the rows labelled -1, which GLUE and others use for "none", unless -1 is a class here."""
     labels = {example.label for example in data.examples}
-    if -1 not in labels or -1 in map(_key, label_map or [name or "?" for name in class_names]):
+    if -1 not in labels or "-1" in map(class_key, label_map or class_names):
         return data
     if not label_map and (labels, len(class_names)) in (({-1, 1}, 2), ({-1, 0, 1}, 3)):
         as_class = ",".join(f"{label}={number}" for number, label in enumerate(sorted(labels)))
@@ -40,29 +46,32 @@ def class_numbers(
 ) -> dict[Label, int]:
     """The model's class for each label. The user's map wins, then the model's names, then plain class numbers."""
     first = {example.label: example for example in reversed(examples)}
-    keys = [_key(name or "?") for name in class_names]
+    keys = list(map(class_key, class_names))
     by_name = {key: number for number, key in enumerate(keys) if keys.count(key) == 1}
     known = ", ".join(f"{number} ({name})" for number, name in enumerate(class_names))
 
     def match(labels: Sequence[Label]) -> list[int | None]:
-        numbers = [label for label in labels if isinstance(label, int)]
         # A model whose classes are named 1 to 5 is not to have its label 1 read as the second class.
-        if all(number in by_name for number in numbers):
-            return [by_name.get(_key(label)) for label in labels]
-        return [by_name.get(_key(x)) if isinstance(x, str) else x if 0 <= x < len(keys) else None for x in labels]
+        are_names = {x for x in labels if isinstance(x, int)} <= {parse_label(name or "?") for name in class_names}
+        return [
+            by_name.get(class_key(x)) if are_names or isinstance(x, str) else x if 0 <= x < len(keys) else None
+            for x in labels
+        ]
 
     if label_map:
         targets = match([parse_label(target) for target in label_map.values()])
         if None in targets:
             raise InputError(f"--label-map names {[*label_map.values()][targets.index(None)]!r}; the model has {known}")
-        mapped = dict(zip(map(_key, label_map), targets, strict=True))
+        mapped = dict(zip(map(class_key, label_map), targets, strict=True))
         # A name that the map leaves out may still be the model's own. A number may not: it would be a guess.
-        mapped = {key: number for key, number in by_name.items() if isinstance(key, str)} | mapped
-        found = [mapped.get(_key(label), mapped.get(_key(e.label_name or label))) for label, e in first.items()]
-    elif all(example.label_name and _key(example.label_name) in by_name for example in first.values()):
-        found = [by_name[_key(example.label_name or label)] for label, example in first.items()]
-    elif len(keys) == 2 and set(map(_key, first)) <= _TRUTH.keys() and _TRUTH.keys().isdisjoint(by_name):
-        found = match([_TRUTH[_key(label)] for label in first])
+        mapped = {key: number for key, number in by_name.items() if not key.lstrip("-").isdecimal()} | mapped
+        found = [
+            mapped.get(class_key(label), mapped.get(class_key(e.label_name or label))) for label, e in first.items()
+        ]
+    elif all(example.label_name and class_key(example.label_name) in by_name for example in first.values()):
+        found = [by_name[class_key(example.label_name or label)] for label, example in first.items()]
+    elif len(keys) == 2 and all(str(x).casefold() in _TRUTH for x in first) and by_name.keys().isdisjoint("01"):
+        found = match([int(class_key(label)) for label in first])
     else:
         found = match(list(first))
     if lacking := [example for example, number in zip(first.values(), found, strict=True) if number is None]:
@@ -73,8 +82,3 @@ def class_numbers(
             "Match them with --label-map, as in bad=0,good=1"
         )
     return {label: number for label, number in zip(first, found, strict=True) if number is not None}
-
-
-def _key(label: Label) -> Label:
-    parsed = parse_label(label)
-    return parsed.casefold() if isinstance(parsed, str) else parsed
