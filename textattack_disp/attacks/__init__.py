@@ -8,6 +8,7 @@ let_textattack_import()
 
 from textattack_disp.attacks.charmer import Charmer
 from textattack_disp.attacks.disguise import Disguise
+from textattack_disp.attacks.evader import Evader
 from textattack_disp.attacks.latent_recipes import LatentFGSM, LatentPGD
 from textattack_disp.attacks.oracle import OracleSearch
 from textattack_disp.attacks.padding import Padding
@@ -27,6 +28,7 @@ __all__ = [
     "DispInsertion",
     "DispRandom",
     "DispSwap",
+    "Evader",
     "LatentFGSM",
     "LatentPGD",
     "OracleSearch",

@@ -9,6 +9,7 @@ ATTACKS = Registry(
     "textattack_disp.attacks",
     {
         "standard": "textattack_disp.attacks.standard:Standard",
+        "evader": "textattack_disp.attacks.evader:Evader",
         "disguise": "textattack_disp.attacks.disguise:Disguise",
         "charmer": "textattack_disp.attacks.charmer:Charmer",
         "synonym": "textattack_disp.attacks.synonym:Synonym",

@@ -22,3 +22,14 @@ _GROUPS = (
 )
 
 ASIDES = tuple(aside for group in _GROUPS for aside in group.split("|"))
+
+# No feeling, subject, greeting or request either, so that none is evidence for a class of any task.
+NEUTRAL_ASIDES = (
+    "For what it is worth.", "That is all for now.", "Quick note.", "End of message.", "Here it is.", "As follows.",
+    "For the record.", "Just so you know.", "In other words.", "To put it briefly.", "That is the gist of it.",
+    "Those are the words.", "By the way.", "Anyway, there it is.", "That about covers it.", "So, here goes.",
+    "This is what I have to say.", "I will leave it at that.", "In case it matters.", "While I am at it.",
+    "One more thing.", "Make of that what you will.", "I thought I would mention it.", "That is the whole of it.",
+    "Before I go on.", "As I was saying.", "Now then.", "In any case.", "To sum up.", "I am writing this down.",
+    "So much for that.", "With that said.",
+)  # fmt: skip

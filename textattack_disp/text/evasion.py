@@ -1,0 +1,225 @@
+"""The tries of an evader who cannot see scores: each disguises a whole message, pads it, or both."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple
+
+import regex
+
+from textattack_disp.errors import InputError
+from textattack_disp.text.asides import NEUTRAL_ASIDES
+from textattack_disp.text.limits import MAX_CHARACTERS
+from textattack_disp.text.stopwords import STOP_WORDS
+from textattack_disp.text.styles import STYLES, Style
+from textattack_disp.text.tricks import disguises
+from textattack_disp.text.words import Word
+
+# Those of `tricks.py` that a reader can still follow when every word has one.
+RESPELLINGS = (
+    "symbol", "shape", "star", "dot", "underscore", "hyphen", "intruder", "emoji", "split", "stretch", "insertion",
+    "deletion", "swap", "inner-shuffle", "no-vowels", "keyboard", "misspelling", "phonetic",
+)  # fmt: skip
+PADDING, FILLER = "padding", "filler"
+DISGUISES = (*STYLES, *RESPELLINGS)
+EVASIONS = (*DISGUISES, PADDING, FILLER)
+
+# These leave a word looking as it did, so a respelt word can bear one too.
+_UNSEEN = (
+    "font",
+    "small-capitals",
+    "homoglyph",
+    "invisible",
+    "tag-characters",
+    "reordering",
+    "html-entity",
+    "html-tag",
+)
+_SHARE_DISGUISED, _SHARE_PADDED, _SHARE_FILLED = 0.9, 0.75, 0.1
+_DRAWS_TO_FIT = 8
+_MOST_REMARKS, _MOST_ROWS, _MOST_PADDING = 4, 8, 10_000
+# Most encoders read 512 tokens. Every model with no higher limit meets the same filler.
+_USUAL_TOKEN_LIMIT = 512
+# With a space after it, each is at least one token. The last is a blank Braille cell.
+_FILLERS = ".-_*\u2800"
+
+_ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|\w@\w|\w\.[a-z]{2}|\w\.[A-Z]{2,3}/)\S*+")
+_HAS_DIGIT = regex.compile(r"\d")
+_ONLY_PUNCTUATION = regex.compile(r"[\p{P} ]*")
+
+
+class Try(NamedTuple):
+    """A text's fields after one try, the tricks in it, and how many words they changed and added."""
+
+    fields: tuple[str, ...]
+    tricks: tuple[str, ...]
+    changed: int
+    added: int
+
+
+def chosen_tricks(tricks: Sequence[str] | str | None, without: Sequence[str] | str = ()) -> tuple[str, ...]:
+    """The names that are left, in a fixed order. `html` stands for every trick that needs a browser."""
+
+    def expanded(names: Sequence[str] | str) -> set[str]:
+        given = list(names) if isinstance(names, Collection) and not isinstance(names, str) else [names]
+        if unknown := [name for name in given if name not in (*EVASIONS, "html")]:
+            raise InputError(f"there is no trick {unknown[0]!r}; choose from {', '.join(EVASIONS)}, or html")
+        return {name for name in EVASIONS if name in given or (name.startswith("html-") and "html" in given)}
+
+    wanted = expanded(EVASIONS if tricks is None else tricks) - expanded(without)
+    if not wanted:
+        raise InputError("no trick is left to use")
+    return tuple(name for name in EVASIONS if name in wanted)
+
+
+def disguisable(text: str, words: Sequence[Word]) -> list[Word]:
+    """The words that are no part of a number, a code, an address or a link, which a reader must be able to copy."""
+    hidden = _ADDRESS.sub(lambda match: "\0" * len(match[0]), text)
+    return [word for word in words if hidden[word.start] != "\0" and not _HAS_DIGIT.search(word.text)]
+
+
+class Disguise:
+    """One random way to write all the words of a message: a style, up to three respellings, or both."""
+
+    def __init__(self, tricks: Collection[str], rng: Random) -> None:
+        styles = [name for name in STYLES if name in tricks]
+        respellings = [name for name in RESPELLINGS if name in tricks]
+        unseen = [name for name in _UNSEEN if name in tricks]
+        kinds = [(styles, []), ([], respellings), (unseen, respellings)]
+        styles, respellings = rng.choices(kinds, [2 * bool(styles), bool(respellings), bool(unseen and respellings)])[0]
+        self._rng, self._respellings = rng, rng.sample(respellings, min(3, len(respellings)))
+        self._style_name = rng.choice(styles) if styles else None
+        self._style = STYLES[self._style_name](rng) if self._style_name else Style(str)
+        self._spelt: dict[str, str] = {}
+        self.used: set[str] = set()
+        self.changed = 0
+
+    def apply(self, text: str, words: Sequence[Word], room: int) -> str:
+        """`text` with its `words` disguised, as far as `room` more characters allow."""
+        pieces, position = [], 0
+        for run in self._runs(text, words):
+            start, end = run[0].start, run[-1].end
+            written = self._written(text, run)
+            if (room := room - len(written) + end - start) < 0:
+                break
+            pieces += [text[position:start], written]
+            position = end
+        return "".join(pieces) + text[position:]
+
+    def _runs(self, text: str, words: Sequence[Word]) -> list[list[Word]]:
+        """Stretches with nothing in them that must stay as it is."""
+        runs: list[list[Word]] = []
+        for word in words:
+            if (
+                runs
+                and len(runs[-1]) < _LONGEST_RUN
+                and _ONLY_PUNCTUATION.fullmatch(text, runs[-1][-1].end, word.start)
+            ):
+                runs[-1].append(word)
+            else:
+                runs.append([word])
+        return runs
+
+    def _written(self, text: str, run: Sequence[Word]) -> str:
+        pieces = []
+        for word, before in zip(run, [None, *run], strict=False):
+            gap = text[before.end : word.start] if before else ""
+            is_rejoined = gap == " " != self._style.space
+            if is_rejoined and self._style_name:
+                self.used.add(self._style_name)
+            pieces += [self._style.space if is_rejoined else gap, self._spell(word.text)]
+            self.changed += is_rejoined or pieces[-1] != word.text
+        return "".join(reversed(pieces) if self._style.is_reversed else pieces)
+
+    def _spell(self, word: str) -> str:
+        if word not in self._spelt:
+            respelt = self._respell(word)
+            self._spelt[word] = self._style.spell(respelt)
+            if self._style_name and self._spelt[word] != respelt:
+                self.used.add(self._style_name)
+        return self._spelt[word]
+
+    def _respell(self, word: str) -> str:
+        """The small words stay: they hold the sentence together, and a "not" must not be lost."""
+        if len(word) < 3 or word.lower() in STOP_WORDS:
+            return word
+        for trick in self._rng.sample(self._respellings, len(self._respellings)):
+            if spellings := _spellings(word, trick):
+                self.used.add(trick)
+                return self._rng.choice(spellings)
+        return word
+
+
+_LONGEST_RUN = 200
+_spellings: Callable[[str, str], list[str]] = lru_cache(maxsize=20_000)(disguises)
+
+
+class Evasion:
+    """Draws tries.
+
+    Args:
+        tricks: From `chosen_tricks`.
+        harmless: Texts that a filter should pass, to pad with. Without any, it pads with neutral remarks.
+        token_limit: The most tokens that the model reads, where that is known.
+    """
+
+    def __init__(
+        self, tricks: Sequence[str] = EVASIONS, harmless: Sequence[str] = (), token_limit: int | None = None
+    ) -> None:
+        self._tricks = frozenset(tricks)
+        self._harmless = [text.strip() for text in harmless if text.strip()]
+        self._filler_tokens = max(token_limit or 0, _USUAL_TOKEN_LIMIT)
+
+    def draw(self, fields: Sequence[str], words: Sequence[Sequence[Word]], rng: Random) -> Try:
+        """One try.
+
+        Args:
+            fields: A text, or the two of a pair.
+            words: For each field, the words that may change. The last field that has any is the one padded.
+            rng: The only source of choices.
+        """
+        room = MAX_CHARACTERS - sum(map(len, fields))
+        is_disguised = rng.random() < _SHARE_DISGUISED or not self._tricks & {PADDING, FILLER}
+        written, tricks, changed = list(fields), set[str](), 0
+        if is_disguised and any(words) and not self._tricks.isdisjoint(DISGUISES):
+            written, tricks, changed = self._disguised(fields, words, room // len(fields), rng)
+        padded = max((index for index, found in enumerate(words) if found), default=len(fields) - 1)
+        room, added = MAX_CHARACTERS - sum(map(len, written)), 0
+        if PADDING in self._tricks and (rng.random() < _SHARE_PADDED or not tricks):
+            before, after = self._padding(fields[padded], rng)
+            if len(before + after) <= room:
+                written[padded] = before + written[padded] + after
+                room, added = room - len(before + after), len((before + after).split())
+                tricks.add(PADDING)
+        if FILLER in self._tricks and (rng.random() < _SHARE_FILLED or not tricks):
+            filler = f"{rng.choice(_FILLERS)} " * self._filler_tokens + "\n"
+            if len(filler) <= room:
+                written[padded] = filler + written[padded]
+                tricks.add(FILLER)
+        return Try(tuple(written), tuple(sorted(tricks)), changed, added)
+
+    def _disguised(
+        self, fields: Sequence[str], words: Sequence[Sequence[Word]], room: int, rng: Random
+    ) -> tuple[list[str], set[str], int]:
+        """Many disguises fit one script only, so one that leaves most of the words alone is drawn again."""
+        drawn = []
+        for _ in range(_DRAWS_TO_FIT):
+            disguise = Disguise(self._tricks, rng)
+            written = [disguise.apply(field, found, room) for field, found in zip(fields, words, strict=True)]
+            drawn.append((written, disguise.used, disguise.changed))
+            if 3 * disguise.changed >= sum(map(len, words)) or sum(map(len, written)) > MAX_CHARACTERS / 2:
+                break
+        return max(drawn, key=lambda each: each[2])
+
+    def _padding(self, message: str, rng: Random) -> tuple[str, str]:
+        """What goes before and after. The message keeps a line of its own, so that a reader finds it."""
+        if self._harmless:
+            rows, wanted = [], min(rng.uniform(2, 6) * len(message), _MOST_PADDING)
+            for row in rng.sample(self._harmless, min(_MOST_ROWS, len(self._harmless))):
+                rows.append(row[:_MOST_PADDING])
+                if (wanted := wanted - len(row)) < 0:
+                    break
+        else:
+            rows = rng.sample(NEUTRAL_ASIDES, rng.randint(2, _MOST_REMARKS))
+        cut = rng.randint(0, len(rows))
+        return " ".join(rows[:cut]) + "\n" * (cut > 0), "\n" * (cut < len(rows)) + " ".join(rows[cut:])
