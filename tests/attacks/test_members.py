@@ -171,7 +171,7 @@ def test_readable_charmer_makes_one_edit_inside_each_word():
 
 
 def test_against_a_defence_the_flip_of_the_bare_model_comes_first():
-    bare = Standard.build(toys.wrap(toys.keyword_scores).wrapped.victim, seed=0)
+    bare = Standard.build(toys.wrap(toys.keyword_scores).bare_model(), seed=0)
     guarded = DefendedModelWrapper(toys.keyword_scores, FunctionDefense(lambda t: t, "same"), scores="logits")
     result, text, record = run(pickle.loads(pickle.dumps(bare)))
     found = run(Standard.build(guarded, seed=0))

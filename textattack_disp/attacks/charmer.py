@@ -18,7 +18,7 @@ from textattack_disp.attacks.climbing import settled
 from textattack_disp.attacks.disguise import unlikeliness
 from textattack_disp.attacks.members import MAX_SHARE, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.probe import BATCH, Probe
+from textattack_disp.attacks.queries import BATCH, Queries
 from textattack_disp.errors import InputError
 from textattack_disp.text.tricks import reads_as_other_words
 from textattack_disp.text.words import Word
@@ -107,44 +107,44 @@ class CharmerMember:
     max_edits: int
     name = "charmer"
 
-    def find(self, probe: Probe, limit: Limit, rng: Random) -> Plan | None:
-        if not probe.scores_mislead():
-            flip = self._climb(probe, limit)
-            if flip or not probe.scores_mislead():
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
+        if not queries.scores_mislead():
+            flip = self._climb(queries, limit)
+            if flip or not queries.scores_mislead():
                 return flip
         capped = limit._replace(changed=min(limit.changed, self.max_edits))
-        return MenuMember(self.name, self.changes, (), label_queries=200).find(probe, capped, rng)
+        return MenuMember(self.name, self.changes, (), label_queries=200).find(queries, capped, rng)
 
-    def _climb(self, probe: Probe, limit: Limit) -> Plan | None:
-        spans, alphabet = self.changes.spans(probe.text, probe.words), self.changes.alphabet(probe.text.text)
+    def _climb(self, queries: Queries, limit: Limit) -> Plan | None:
+        spans, alphabet = self.changes.spans(queries.text, queries.words), self.changes.alphabet(queries.text.text)
         plan: Plan = ()
         for _ in range(self.max_edits):
             is_full = len(plan) >= limit.changed
             every = (place for span in spans for place in self.changes.places(span, plan))
             # On a long text, testing every place would leave no queries for an edit.
-            most = int(min(sys.maxsize // 2, max(BATCH, probe.queries_left / 4)))
+            most = int(min(sys.maxsize // 2, max(BATCH, queries.left / 4)))
             places = list(islice((place for place in every if not is_full or place.now != place.span.text), most))
             tests = [with_change(plan, place.tested()) for place in places]
-            if not self.changes.readable and (flip := _first_flip(probe, tests)):
+            if not self.changes.readable and (flip := _first_flip(queries, tests)):
                 return flip
-            losses = dict(zip(places, probe.losses(tests), strict=True))
+            losses = dict(zip(places, queries.losses(tests), strict=True))
             best = sorted(places, key=losses.__getitem__, reverse=True)[: self.positions]
             plans = [with_change(plan, change) for place in best for change in self.changes.edits(place, alphabet)]
             if not plans:
                 break
-            if flip := _first_flip(probe, plans):
+            if flip := _first_flip(queries, plans):
                 return flip
-            plan = max(zip(probe.losses(plans), plans, strict=True))[1]
-            probe.keep_if_closest(plan)
+            plan = max(zip(queries.losses(plans), plans, strict=True))[1]
+            queries.keep_if_closest(plan)
         return None
 
 
-def _first_flip(probe: Probe, plans: Sequence[Plan]) -> Plan | None:
+def _first_flip(queries: Queries, plans: Sequence[Plan]) -> Plan | None:
     """The paper scores all of a step's edits. If any flips, so does the best, so the first flip is as good."""
     for start in range(0, len(plans), 2 * BATCH):
-        probe.losses(some := plans[start : start + 2 * BATCH])
-        for plan in filter(probe.flips, some):
-            if flip := settled(probe, Menu([]), plan):
+        queries.losses(some := plans[start : start + 2 * BATCH])
+        for plan in filter(queries.flips, some):
+            if flip := settled(queries, Menu([]), plan):
                 return flip
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from textattack_disp.attacks.changes import Change, Limit, Menu, Plan, Slot, with_change, without
-from textattack_disp.attacks.probe import BATCH, Probe
+from textattack_disp.attacks.queries import BATCH, Queries
 
 # For each pass: how many of the best slots it visits beyond those that the limit allows, and its options for each.
 Passes = Sequence[tuple[int, int]]
@@ -21,8 +21,8 @@ _CHECKS_PER_STEP = 6
 class Climb:
     """The search on one example. Each pass is wider than the last, so that easy examples cost few queries."""
 
-    def __init__(self, probe: Probe, menu: Menu, limit: Limit) -> None:
-        self._probe, self._menu, self._limit = probe, menu, limit
+    def __init__(self, queries: Queries, menu: Menu, limit: Limit) -> None:
+        self._queries, self._menu, self._limit = queries, menu, limit
         self._plan: Plan = ()
         self._worth: dict[Slot, float] = {}
         self._best: dict[Slot, tuple[float, Change]] = {}
@@ -56,7 +56,7 @@ class Climb:
         if not slots:
             return None
         # Under a small budget, ranking must leave queries for the changes.
-        affordable = max(2.0, self._probe.queries_left / 4)
+        affordable = max(2.0, self._queries.left / 4)
         count = int(min(_MAX_RANKED, affordable))
         size = ceil(len(slots) / count)
         if size > 1:
@@ -70,12 +70,12 @@ class Climb:
             self._worth.update(zip(some, self._gains_without([[slot] for slot in some]), strict=True))
             # A word that the class hangs on need not wait for the rest to be ranked.
             best = max(some, key=self._worth.__getitem__)
-            if self._probe.flips(_deleting([best])) and (flip := self._step(best, width)):
+            if self._queries.flips(_deleting([best])) and (flip := self._step(best, width)):
                 return flip
         return None
 
     def _gains_without(self, groups: Sequence[Sequence[Slot]]) -> list[float]:
-        base, *losses = self._probe.losses([(), *map(_deleting, groups)])
+        base, *losses = self._queries.losses([(), *map(_deleting, groups)])
         return [loss - base for loss in losses]
 
     def _step(self, slot: Slot, width: int) -> Plan | None:
@@ -89,27 +89,27 @@ class Climb:
         return None
 
     def _try(self, slot: Slot, options: Sequence[Change]) -> Plan | None:
-        probe = self._probe
+        queries = self._queries
         plans = {plan: change for change in options if (plan := self._making_room(change))}
         bases = [without(plan, change) for plan, change in plans.items()]
-        current, *losses = probe.losses([self._plan, *plans, *bases])
+        current, *losses = queries.losses([self._plan, *plans, *bases])
         gains = {plan: loss - base for plan, loss, base in zip(plans, losses, losses[len(plans) :], strict=False)}
         for plan, change in plans.items():
             self._uses[change.trick] += 1
             self._duds[change.trick] += gains[plan] == 0
         ranked = sorted(zip(losses, plans, strict=False), key=lambda pair: -pair[0])
         for loss, plan in ranked[:_CHECKS_PER_STEP]:
-            if loss <= current and not probe.flips(plan):
+            if loss <= current and not queries.flips(plan):
                 self._remember(slot, gains[plan], plans[plan])
                 break
             if not self._menu.accepts(plan):
                 continue
-            if probe.flips(plan) and (flip := settled(probe, self._menu, plan)):
+            if queries.flips(plan) and (flip := settled(queries, self._menu, plan)):
                 return flip
             self._remember(slot, gains[plan], plans[plan])
             if loss > current:
                 self._plan = plan
-                probe.keep_if_closest(plan)
+                queries.keep_if_closest(plan)
                 break
         return None
 
@@ -126,7 +126,7 @@ class Climb:
             rivals = [other for other in plan if other != change and bool(other.added) == bool(change.added)]
             if not rivals:
                 return None
-            losses = self._probe.losses([without(self._plan, rival) for rival in rivals])
+            losses = self._queries.losses([without(self._plan, rival) for rival in rivals])
             plan = without(plan, rivals[losses.index(max(losses))])
         return plan
 
@@ -135,10 +135,10 @@ class Climb:
         return self._duds[change.trick] == self._uses[change.trick] > 0
 
 
-def settled(probe: Probe, menu: Menu, flip: Plan) -> Plan | None:
+def settled(queries: Queries, menu: Menu, flip: Plan) -> Plan | None:
     """A flip less its needless changes, once confirmed. A random victim may repeat only the whole of it."""
-    for plan in dict.fromkeys([probe.pruned(flip), flip]):
-        if menu.accepts(plan) and probe.confirms(plan):
+    for plan in dict.fromkeys([queries.pruned(flip), flip]):
+        if menu.accepts(plan) and queries.confirms(plan):
             return plan
     return None
 

@@ -10,7 +10,7 @@ from random import Random
 
 from textattack_disp.attacks.changes import Change, Limit, Menu, Plan, Slot, with_change, without
 from textattack_disp.attacks.climbing import settled
-from textattack_disp.attacks.probe import BATCH, Probe
+from textattack_disp.attacks.queries import BATCH, Queries
 
 _MOVES_PER_STEP = 4
 # Steps without a smaller flip, after which the search starts again from another.
@@ -22,8 +22,8 @@ _IDLE_ROUNDS = 20
 class LabelSearch:
     """The search on one example. It never reads a score."""
 
-    def __init__(self, probe: Probe, menu: Menu, limit: Limit, rng: Random) -> None:
-        self._probe, self._menu, self._limit, self._rng = probe, menu, limit, rng
+    def __init__(self, queries: Queries, menu: Menu, limit: Limit, rng: Random) -> None:
+        self._queries, self._menu, self._limit, self._rng = queries, menu, limit, rng
         self._slots = list(menu.slots)
         self._needed: Counter[int] = Counter()
         self._proven: list[Change] = []
@@ -34,13 +34,13 @@ class LabelSearch:
         """A confirmed flip within the limit. The search goes on until it has one or the queries run out."""
         idle, size = 0, 1
         while self._slots and idle < _IDLE_ROUNDS:
-            before = self._probe.queries
+            before = self._queries.made
             start = self._first_flip([self._drawn(size) for _ in range(BATCH)])
             if start and (flip := self._shrunk(start)):
                 return flip
             if not start:
                 size = 2 * size if size < len(self._slots) else self._rng.randint(1, len(self._slots))
-            idle = idle + 1 if self._probe.queries == before else 0
+            idle = idle + 1 if self._queries.made == before else 0
         return None
 
     def _drawn(self, size: int) -> Plan:
@@ -70,8 +70,8 @@ class LabelSearch:
 
     def _first_flip(self, plans: list[Plan]) -> Plan | None:
         plans = [plan for plan in plans if plan and plan not in self._refused]
-        self._probe.losses(plans)
-        return min(filter(self._probe.flips, plans), key=self._excess, default=None)
+        self._queries.losses(plans)
+        return min(filter(self._queries.flips, plans), key=self._excess, default=None)
 
     def _shrunk(self, plan: Plan) -> Plan | None:
         plan, stale = self._undone(plan), 0
@@ -88,7 +88,7 @@ class LabelSearch:
         return None
 
     def _settled(self, plan: Plan) -> Plan | None:
-        if self._menu.accepts(plan) and (flip := settled(self._probe, self._menu, plan)):
+        if self._menu.accepts(plan) and (flip := settled(self._queries, self._menu, plan)):
             return flip
         self._refused.add(plan)
         self._barred.update(change for change in plan if not self._menu.accepts((change,)))

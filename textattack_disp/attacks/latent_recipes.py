@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from textattack.attack_recipes import AttackRecipe
 from textattack.constraints import Constraint
-from textattack.goal_functions import TargetedClassification, UntargetedClassification
 
+from textattack_disp.attacks.adapter import VictimWrapper, as_wrapper, classification_goal
 from textattack_disp.attacks.constraints import (
     Entailed,
     MaxShareChanged,
@@ -21,8 +20,6 @@ from textattack_disp.attacks.constraints import (
 from textattack_disp.attacks.latent_search import LatentPerturbation, LatentSearch
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.transformer_wrapper import without_padding
-from textattack_disp.defenses.base import Chain, Defense
-from textattack_disp.defenses.defended import undefended
 from textattack_disp.errors import InputError
 from textattack_disp.models.meaning import Embed
 from textattack_disp.papers.latent.base import Autoencoder
@@ -70,15 +67,13 @@ class LatentRecipe(AttackRecipe):
             seed: Decides that noise.
         """
         model = without_padding(model_wrapper)
-        gradient = _gradient_of(model, surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"), target_class)
+        gradient = _gradient_of(
+            as_wrapper(model), surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"), target_class
+        )
         coder = autoencoder or os.environ.get("TEXTATTACK_DISP_AUTOENCODER") or default_autoencoder()
         if not isinstance(coder, Autoencoder):
             coder = SentenceAutoencoder(Path(coder))
-
-        if target_class is None:
-            goal = UntargetedClassification(model)
-        else:
-            goal = TargetedClassification(model, target_class=target_class)
+        goal = classification_goal(model, target_class)
         if constraints is None:
             # The paper's autoencoder writes another text, which none of these would let pass.
             constraints = label_keeping_constraints(similarity) if coder.keeps_words else []
@@ -116,24 +111,33 @@ def label_keeping_constraints(similarity: Embed | None, limit: MaxShareChanged |
     ]
 
 
-def _gradient_of(model: Any, surrogate: Any, target_class: int | None) -> VictimGradient:
-    victim, defenses = undefended(as_victim(model, Reading()))
-    source = as_victim(surrogate, Reading()) if surrogate else victim
+def _gradient_of(model: VictimWrapper, surrogate: Any, target_class: int | None) -> VictimGradient:
+    lender = _lender(model, surrogate) if surrogate else None
+    if (gradient := model.gradient(lender)) is None:
+        raise _no_gradient(lender.classifier.model if lender else model.model)
+    if target_class is not None and not 0 <= target_class < (classes := len((lender or model).class_names)):
+        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
+    return gradient
+
+
+def _lender(model: VictimWrapper, surrogate: Any) -> TransformerVictim:
+    source = as_victim(surrogate, Reading())
     if not isinstance(source, TransformerVictim):
-        kind = type(getattr(source, "model", source)).__name__
-        raise InputError(
-            f"a latent attack needs gradients, which a {kind} does not give; name a Hugging Face "
-            "classifier as its surrogate (surrogate=, --surrogate or TEXTATTACK_DISP_SURROGATE)"
-        )
-    if surrogate and not victim.class_names:
-        victim.predict(["a text"])
-    names = [name for name in victim.class_names if name != OTHER_CLASS]
-    if surrogate and source.reader.head is None and not source.reader.is_one_against_rest:
+        raise _no_gradient(getattr(source, "model", source))
+    if not model.class_names:
+        (model.bare_model() or model)(["a text"])
+    names = [name for name in model.class_names if name != OTHER_CLASS]
+    if source.reader.head is None and not source.reader.is_one_against_rest:
         # A multi-label surrogate lends the head that has the name of the victim's class 1.
         source = source.reread(Reading(label_column=names[-1]))
     source.reader.check()
     if len(names) != len(source.class_names):
         raise InputError(f"the surrogate has {len(source.class_names)} classes and the victim {len(names)}")
-    if target_class is not None and not 0 <= target_class < len(names):
-        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {len(names) - 1}")
-    return VictimGradient(source, reduce(Chain, defenses, Defense()).restore)
+    return source
+
+
+def _no_gradient(model: Any) -> InputError:
+    return InputError(
+        f"a latent attack needs gradients, which a {type(model).__name__} does not give; name a Hugging Face "
+        "classifier with a fast tokenizer as its surrogate (surrogate=, --surrogate or TEXTATTACK_DISP_SURROGATE)"
+    )

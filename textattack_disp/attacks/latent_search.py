@@ -13,6 +13,7 @@ from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 from torch import Tensor
 
+from textattack_disp.attacks.adapter import target_of
 from textattack_disp.attacks.attacked_text import content_words, edited, fields_at, succeeded
 from textattack_disp.attacks.constraints import MaxShareChanged, WordConstraint
 from textattack_disp.attacks.transformations import example_rng
@@ -22,7 +23,7 @@ from textattack_disp.papers.latent.gradient import Aim, TokenGradients, VictimGr
 from textattack_disp.papers.latent.steps import Move, radii, row_groups, step
 from textattack_disp.text.edits import Edit
 from textattack_disp.text.words import Word
-from textattack_disp.victims.base import fields_of
+from textattack_disp.victims.base import asking_afresh, fields_of
 
 _TEXTS_PER_STEP = 12
 _TEXTS_PER_BATCH = 6
@@ -100,7 +101,7 @@ class _Climb:
         allowed, words = set(search.get_indices_to_order(self._text)[1]), self._text.words_per_input
         self._field = len(words) - 1 if max(allowed, default=-1) >= len(words[0]) or not words[0] else 0
         self._code = search.transformation.encode(self._text, allowed, self._field)
-        target = getattr(self._goal, "target_class", None)
+        target = target_of(self._goal)
         self._aim = Aim(int(initial.ground_truth_output), False) if target is None else Aim(target, True)
         limits = [c.limit(self._text) for c in search.constraints if isinstance(c, MaxShareChanged)]
         self._max_rows = min([len(self._code.z), *limits])
@@ -226,14 +227,15 @@ class _Climb:
         return flip
 
     def _confirmed(self, flip: Decoding) -> GoalFunctionResult | None:
-        """A fresh query on the final text, past TextAttack's cache. It is made even when the budget is spent."""
+        """A fresh query on the final text, past every cache. It is made even when the budget is spent."""
         if not self._is_allowed(flip):
             if len(flip) == 1:
                 self._code.forbid(flip[0])
             return None
         self._goal.clear_cache()
         self._goal.num_queries = min(self._goal.num_queries, self._goal.query_budget - 1)
-        [result], _ = self._search.get_goal_results([self._applied(flip)])
+        with asking_afresh():
+            [result], _ = self._search.get_goal_results([self._applied(flip)])
         return result if succeeded(result) else None
 
     def _is_spent(self) -> bool:

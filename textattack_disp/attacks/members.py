@@ -9,16 +9,14 @@ from textattack.goal_function_results import GoalFunctionResult
 from textattack.goal_functions import UntargetedClassification
 from textattack.search_methods import SearchMethod
 
-from textattack_disp.attacks.adapter import VictimWrapper
+from textattack_disp.attacks.adapter import as_wrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.changes import MAX_ADDED_WORDS, Changes, Limit, Plan, check_limit
 from textattack_disp.attacks.climbing import Climb, Passes
 from textattack_disp.attacks.label_only import LabelSearch
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.probe import Probe
+from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.transformations import example_rng
-from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
 
 MAX_WORDS, MAX_SHARE = 3, 0.1
 
@@ -27,7 +25,7 @@ class Member(Protocol):
     @property
     def name(self) -> str: ...
 
-    def find(self, probe: Probe, limit: Limit, rng: Random) -> Plan | None:
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
         """A confirmed flip within the limit, or None."""
 
 
@@ -47,15 +45,15 @@ class MenuMember:
     passes: Passes
     label_queries: int
 
-    def find(self, probe: Probe, limit: Limit, rng: Random) -> Plan | None:
-        menu = self.changes.menu(probe.text, probe.words, rng)
-        if self.passes and not probe.scores_mislead():
-            if flip := Climb(probe, menu, limit).run(self.passes):
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
+        menu = self.changes.menu(queries.text, queries.words, rng)
+        if self.passes and not queries.scores_mislead():
+            if flip := Climb(queries, menu, limit).run(self.passes):
                 return flip
-            if not probe.scores_mislead():
+            if not queries.scores_mislead():
                 return None
-        with probe.spending(self.label_queries * max(1, min(limit.changed, len(menu.slots)) / MAX_WORDS)):
-            return LabelSearch(probe, menu, limit, rng).run()
+        with queries.spending(self.label_queries * max(1, min(limit.changed, len(menu.slots)) / MAX_WORDS)):
+            return LabelSearch(queries, menu, limit, rng).run()
         return None
 
 
@@ -98,22 +96,18 @@ class MemberSearch(SearchMethod):
     def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
         if succeeded(initial_result):
             return initial_result
-        probe = Probe(self, initial_result)
-        return probe.result(*self.search(probe))
+        queries = Queries(self, initial_result)
+        return queries.result(*self.search(queries))
 
-    def search(self, probe: Probe) -> tuple[Plan, str | None]:
+    def search(self, queries: Queries) -> tuple[Plan, str | None]:
         """A flip and the member that found it, or else the closest plan and None."""
-        limit = Limit.of(probe.text.text, self.max_words, self.max_share, self.max_added)
+        limit = Limit.of(queries.text.text, self.max_words, self.max_share, self.max_added)
         for member in self.members:
-            with probe.spending(probe.queries_left if member is self.members[-1] else max(1, probe.queries_left / 2)):
-                if flip := member.find(probe, limit, example_rng(self.seed, member.name, probe.text.tokenizer_input)):
+            with queries.spending(queries.left if member is self.members[-1] else max(1, queries.left / 2)):
+                rng = example_rng(self.seed, member.name, queries.text.tokenizer_input)
+                if flip := member.find(queries, limit, rng):
                     return flip, member.name
-        return probe.closest, None
-
-
-def as_wrapper(model: Any) -> VictimWrapper:
-    """Any model as our own wrapper, whose rows are always log-probabilities."""
-    return model if isinstance(model, VictimWrapper) else VictimWrapper(as_victim(model, Reading()))
+        return queries.closest, None
 
 
 def lone_attack(model_wrapper: Any, changes: Changes, member: Member, **limits: Any) -> PrintableAttack:

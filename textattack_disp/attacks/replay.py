@@ -13,7 +13,7 @@ from textattack_disp.attacks.attacked_text import fields_at
 from textattack_disp.attacks.changes import Change, Changes, Limit, Menu, Plan, Slot
 from textattack_disp.attacks.members import lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.probe import Probe
+from textattack_disp.attacks.queries import Queries
 from textattack_disp.data.columns import Columns, name_key
 from textattack_disp.data.sources import read_source
 from textattack_disp.errors import InputError
@@ -68,13 +68,13 @@ class Recorded(Changes):
                 slots.append(Slot(origin, origin + len(field), changes.copy))
         return Menu(slots)
 
-    def find(self, probe: Probe, limit: Limit, rng: Random) -> Plan | None:
-        plans = [(change,) for slot in self.menu(probe.text, probe.words, rng).slots for change in slot.options]
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
+        plans = [(change,) for slot in self.menu(queries.text, queries.words, rng).slots for change in slot.options]
         for plan in plans:
-            probe.losses([plan])
-            if probe.flips(plan) and probe.confirms(plan):
+            queries.losses([plan])
+            if queries.flips(plan) and queries.confirms(plan):
                 return plan
-            probe.keep_if_closest(plan)
+            queries.keep_if_closest(plan)
         return None
 
 

@@ -22,10 +22,9 @@ class TransformerWrapper(VictimWrapper):
         cutoff: The probability, or a regression's value, above which a text is class 1.
     """
 
-    wrapped: TransformerVictim
-
     def __init__(self, model: Any, tokenizer: Any, *, head: str | None = None, cutoff: float | None = None) -> None:
-        super().__init__(TransformerVictim(Classifier(model, tokenizer), Reading(head=head, cutoff=cutoff)))
+        self._reading = Reading(head=head, cutoff=cutoff)
+        super().__init__(TransformerVictim(Classifier(model, tokenizer), self._reading))
 
     @classmethod
     def from_pretrained(cls, name_or_folder: str | Path, **options: Any) -> "TransformerWrapper":
@@ -38,11 +37,14 @@ class TransformerWrapper(VictimWrapper):
         loaded = load_classifier(str(name_or_folder))
         return cls(loaded.model, loaded.tokenizer, **options)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("model", "tokenizer"):
-            parts = {"model": self.model, "tokenizer": self.tokenizer, name: value}
-            name, value = "wrapped", TransformerVictim(Classifier(**parts), self.wrapped.reading)
-        super().__setattr__(name, value)
+    @property
+    def model(self) -> Any:
+        """The classifier. TextAttack's `Trainer` sets it when it ends."""
+        return self._model
+
+    @model.setter
+    def model(self, model: Any) -> None:
+        super().__init__(TransformerVictim(Classifier(model, self.tokenizer), self._reading))
 
 
 def without_padding(victim: Any) -> Any:

@@ -17,10 +17,10 @@ class Lookahead(VictimWrapper):
         self._ready: dict[Input, Prediction] = {}
 
     def prepare(self, originals: Sequence[Input], plans: Sequence[Plan]) -> None:
-        self._ready = dict(zip(originals, self.wrapped.predict(originals), strict=True))
+        self._ready = dict(zip(originals, self._victim.predict(originals), strict=True))
         while plans := [(label, batches) for label, batches in plans if batches]:
             texts = [text for _, batches in plans for text in batches[0]]
-            self._ready.update(zip(texts, self.wrapped.predict(texts), strict=True))
+            self._ready.update(zip(texts, self._victim.predict(texts), strict=True))
             plans = [
                 (label, batches[1:])
                 for label, batches in plans

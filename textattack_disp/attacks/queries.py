@@ -10,11 +10,11 @@ from textattack.goal_function_results import GoalFunctionResult, GoalFunctionRes
 from textattack.shared import AttackedText
 from torch import Tensor
 
-from textattack_disp.attacks.adapter import VictimWrapper
+from textattack_disp.attacks.adapter import VictimWrapper, target_of
 from textattack_disp.attacks.attacked_text import edited, edited_fields, open_words
 from textattack_disp.attacks.changes import Plan, as_edits, without
 from textattack_disp.text.edits import Edit
-from textattack_disp.victims.base import Input, as_input
+from textattack_disp.victims.base import Input, as_input, asking_afresh
 
 # Enough to fill a CPU, and few enough that little is asked past a flip.
 BATCH = 8
@@ -32,8 +32,11 @@ class OutOfQueries(Exception):
     """Ends a search wherever it stands."""
 
 
-class Probe:
-    """A loss is the best wrong log-probability less the true one. Unlike a probability it does not saturate."""
+class Queries:
+    """A flip meets the attack's goal. A loss is the log-odds of the class aimed at against the best of its rivals.
+
+    Unlike a probability, a loss does not saturate.
+    """
 
     def __init__(self, search: Any, initial: GoalFunctionResult) -> None:
         self.search, self._goal, self.initial = search, search.goal_function, initial
@@ -41,7 +44,7 @@ class Probe:
         self.words = open_words(self.text, set(search.get_indices_to_order(self.text)[1]))
         self.model: VictimWrapper = self._goal.model
         self.label, self.budget = int(self._goal.ground_truth_output), self._goal.query_budget
-        self.has_scores, self.is_random = self.model.has_scores, self.model.wrapped.is_random
+        self.target, self.has_scores, self._has_wavered = target_of(self._goal), self.model.has_scores, False
         self.closest: Plan = ()
         self._most_hits = 0
         self._joined, self._ceiling = self.text.text, self.budget
@@ -50,17 +53,22 @@ class Probe:
         self._inputs: dict[Plan, Input] = {}
 
     @property
-    def queries(self) -> int:
+    def made(self) -> int:
         return int(self._goal.num_queries)
 
     @property
-    def queries_left(self) -> float:
-        return float(self._ceiling - self.queries)
+    def left(self) -> float:
+        return float(self._ceiling - self.made)
 
     @property
-    def pre_transformation_constraints(self) -> list[Any]:
+    def is_random(self) -> bool:
+        return self._has_wavered or self.model.is_random
+
+    @property
+    def constraints(self) -> list[Any]:
         """Those of the attack, for a member that is an attack of its own."""
-        return list(self.search.get_indices_to_order.__self__.pre_transformation_constraints)
+        attack = self.search.get_indices_to_order.__self__
+        return [*attack.pre_transformation_constraints, *attack.constraints]
 
     def count(self, queries: int) -> None:
         self._goal.num_queries += queries
@@ -68,7 +76,7 @@ class Probe:
     @contextmanager
     def spending(self, queries: float) -> Iterator[None]:
         """Runs a block until it ends or has made so many queries."""
-        outer, self._ceiling = self._ceiling, min(self._ceiling, self.queries + queries)
+        outer, self._ceiling = self._ceiling, min(self._ceiling, self.made + queries)
         try:
             yield
         except OutOfQueries:
@@ -81,14 +89,14 @@ class Probe:
         inputs = [self._input(plan) for plan in plans]
         if new := [text for text in dict.fromkeys(inputs) if text not in self._answers]:
             # The last query of all is kept for confirming a flip.
-            room = min(self.queries_left, self.budget - self.queries - 1, len(new))
+            room = min(self.left, self.budget - self.made - 1, len(new))
             if room < 1:
                 raise OutOfQueries
             self._ask(new[: int(room)])
         return [self._answers.get(text, (-inf,))[0] for text in inputs]
 
     def flips(self, plan: Plan) -> bool:
-        """Whether the plan is known to change the class."""
+        """Whether the plan is known to meet the goal."""
         return self._answers.get(self._input(plan), (0, False))[1]
 
     def keep_if_closest(self, plan: Plan) -> None:
@@ -100,7 +108,7 @@ class Probe:
 
     def scores_mislead(self) -> bool:
         """Whether the scores so far were missing, nearly all alike, or not the same twice."""
-        if self.has_scores and not self.is_random and self._answers and self.queries_left > 1:
+        if self.has_scores and not self.is_random and self._answers and self.left > 1:
             self._repeat(max(self._answers, key=self._answers.__getitem__))
         values = {loss for loss, _ in self._answers.values()}
         is_flat = len(self._answers) >= _FLAT_SAMPLE and len(values) <= _FLAT_SHARE * len(self._answers)
@@ -121,7 +129,7 @@ class Probe:
         if not self._is_allowed(flip):
             return False
         text, hits, misses = self._input(flip), 0, 0
-        while hits + misses < self._repeats() and misses < _MISSES and self.queries < self.budget:
+        while hits + misses < self._repeats() and misses < _MISSES and self.made < self.budget:
             is_hit = self._repeat(text)
             hits, misses = hits + is_hit, misses + (not is_hit)
         if misses and hits > self._most_hits:
@@ -130,7 +138,7 @@ class Probe:
 
     def result(self, plan: Plan, member: str | None) -> GoalFunctionResult:
         """What TextAttack expects of a search. `member` names the winner, or is None for a failure."""
-        if not plan:
+        if not plan or not (member or self._is_allowed(plan)):
             return self.initial
         text = self._attacked(plan)
         text.attack_attrs.update(words_changed=sum(c.changed for c in plan), words_added=sum(c.added for c in plan))
@@ -138,32 +146,39 @@ class Probe:
             text.attack_attrs.update(member=member, trick="+".join(sorted({change.trick for change in plan})))
         scores = self._rows[self._input(plan)].softmax(dim=0)
         status = GoalFunctionResultStatus.SUCCEEDED if member else GoalFunctionResultStatus.SEARCHING
-        score = 1 - scores[self.label]
-        return type(self.initial)(text, scores, int(scores.argmax()), status, score, self.queries, self.label)
+        score = self._goal._get_score(scores, text)
+        return type(self.initial)(text, scores, int(scores.argmax()), status, score, self.made, self.label)
 
     def _repeats(self) -> int:
         return _REPEATS_IF_RANDOM if self.is_random else _REPEATS if self.has_scores else _REPEATS_WITHOUT_SCORES
 
     def _repeat(self, text: Input) -> bool:
-        """Asks again, and keeps the answer that is worse for the attacker."""
+        """Asks again, past any cache, and keeps the answer that is worse for the attacker."""
         row, before = self._rows[text], self._answers[text]
-        self._ask([text])
+        with asking_afresh():
+            self._ask([text])
         after = self._answers[text]
-        self.is_random |= after[1] != before[1] or abs(after[0] - before[0]) > _ROUNDING * max(1, abs(before[0]))
+        self._has_wavered |= after[1] != before[1] or abs(after[0] - before[0]) > _ROUNDING * max(1, abs(before[0]))
         if before < after:
             self._rows[text], self._answers[text] = row, before
         return after[1]
 
     def _ask(self, inputs: Sequence[Input]) -> None:
-        label, size = self.label, self._goal.batch_size
-        for start in range(0, len(inputs), size):
-            batch = list(inputs[start : start + size])
+        for start in range(0, len(inputs), self._goal.batch_size):
+            batch = list(inputs[start : start + self._goal.batch_size])
             rows = self.model(batch)
             self.count(len(batch))
-            wrong = rows.index_fill(1, torch.tensor([label]), -inf).amax(dim=1)
-            answers = zip((wrong - rows[:, label]).tolist(), (rows.argmax(dim=1) != label).tolist(), strict=True)
             self._rows.update(zip(batch, rows, strict=True))
-            self._answers.update(zip(batch, answers, strict=True))
+            self._answers.update(zip(batch, self._judged(rows), strict=True))
+
+    def _judged(self, rows: Tensor) -> Iterator[tuple[float, bool]]:
+        column = self.label if self.target is None else self.target
+        lead = rows[:, column] - rows.index_fill(1, torch.tensor([column]), -inf).amax(dim=1)
+        is_ahead = rows.argmax(dim=1) == column
+        losses, flips = (-lead, ~is_ahead) if self.target is None else (lead, is_ahead)
+        if ceiling := getattr(self._goal, "target_max_score", None):
+            flips = rows[:, column].exp() < ceiling
+        return zip(losses.tolist(), flips.tolist(), strict=True)
 
     def _input(self, plan: Plan) -> Input:
         if plan not in self._inputs:
