@@ -29,7 +29,6 @@ from textattack_disp.models.runtime import (
     token_limit,
     tokenizable,
 )
-from textattack_disp.models.weight_watch import WeightWatch
 
 # What the tokenizer gives for one input, column by column.
 _Encoded = tuple[tuple[int, ...], ...]
@@ -55,7 +54,8 @@ def load_classifier(name: str, **options: Any) -> "Classifier":
 
 @dataclass(eq=False)
 class Classifier:
-    """`max_length` lowers the token limit. With `is_frozen`, the caller vouches that the model will not change."""
+    """`max_length` lowers the token limit. The model may be trained between calls, unless the caller vouches with
+    `is_frozen` that it will not change: then its weights are laid out for speed, and recent answers are kept."""
 
     model: Any
     tokenizer: Any
@@ -68,7 +68,7 @@ class Classifier:
         self.token_limit = min(limits, default=None)
         # A fast tokenizer keeps its truncation as state, so two threads cannot share it.
         self._lock = RLock()
-        self._watch: WeightWatch | None = None
+        self._built_for: object = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Classifier, (self.model, self.tokenizer, self.precision, self.max_length)
@@ -86,8 +86,7 @@ class Classifier:
             found = {key: recent[key] for key in keys if key in recent}
             are_cut = [self._is_cut(text, len(ids)) for text, ids in zip(texts, encoded["input_ids"], strict=True)]
         found.update(self._run(model, list(encoded), [key for key in dict.fromkeys(keys) if key not in found]))
-        # Anyone else's model may have switches that we cannot watch, such as which adapter is on.
-        if self._is_stock or self.is_frozen:
+        if self.is_frozen:
             with self._lock:
                 recent.update(found)
         return np.array([found[key] for key in keys]), are_cut
@@ -141,11 +140,13 @@ class Classifier:
         return tokens == self.token_limit and len(self.encode([text], max_length=tokens + 1)["input_ids"][0]) > tokens
 
     def _refresh(self) -> None:
-        if self._watch is None or (not self.is_frozen and self._watch.has_changed()):
-            self._is_stock = is_stock_classifier(self.model)
-            self._runner = classifier_view(self.model, self.precision)
+        """A view that shares the model's parameters goes stale only when they are exchanged or moved."""
+        state = self.model.device if self.is_frozen else [(id(p), p.data_ptr()) for p in self.model.parameters()]
+        if state != self._built_for:
+            self._built_for, self._is_stock = state, is_stock_classifier(self.model)
+            shares_weights = self.precision == "fp32" and not self.is_frozen
+            self._runner = classifier_view(self.model, None if shares_weights else self.precision)
             self._recent: LRUCache[_Encoded, NDArray[np.float64]] = LRUCache(_RECENT_TEXTS)
-            self._watch = WeightWatch(self.model)
 
     def _run(self, model: Any, columns: Sequence[str], rows: Sequence[_Encoded]) -> dict[_Encoded, Any]:
         found: dict[_Encoded, Any] = {}

@@ -1,6 +1,7 @@
 """The precisions at which a linear layer can run."""
 
 import platform
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -14,9 +15,16 @@ _WEIGHT_LEVELS = 63
 _TYPICAL_ROWS = 256
 
 
+@cache
 def has_int8() -> bool:
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return is_x86 and torch.backends.mkldnn.is_available() and not torch.cuda.is_available()
+    """Its two operators are private to torch and differ between releases, so they are tried."""
+    if platform.machine().lower() not in ("x86_64", "amd64") or torch.cuda.is_available():
+        return False
+    try:
+        inputs = torch.tensor([[1.0, -2.0]])
+        return torch.allclose(_Int8(torch.eye(2), torch.zeros(2))(inputs), inputs, atol=0.05)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def default_precision() -> str:
@@ -27,45 +35,37 @@ def default_precision() -> str:
 def has_fast_bfloat16() -> bool:
     if torch.cuda.is_available():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def check_precision(precision: str) -> None:
     if precision not in PRECISIONS:
         raise InputError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
     if precision == "int8" and not has_int8():
-        raise InputError("int8 runs only on an x86 CPU, and this model would not; use bf16 or fp32")
+        raise InputError(
+            f"int8 cannot run here: it needs an x86 CPU, no GPU, and oneDNN's int8 operators in torch "
+            f"({torch.__version__} is installed); use bf16 or fp32"
+        )
 
 
 def fast_linear(weight: Tensor, bias: Tensor | None, precision: str) -> nn.Module:
-    """A layer for inference alone, from float32 to float32."""
-    layer = {"fp32": _Float32, "bf16": _BFloat16, "int8": _Int8}[precision]
-    return layer(weight.detach(), weight.new_zeros(len(weight)) if bias is None else bias.detach())
+    """A layer for inference alone, from float32 to float32, with its own copy of the weight."""
+    weight, bias = weight.detach(), weight.new_zeros(len(weight)) if bias is None else bias.detach()
+    if precision == "int8":
+        return _Int8(weight, bias)
+    # A CPU multiplies a few rows faster by a transposed weight, and autocast would round it anew for each call.
+    return _Float(weight.T.contiguous().T if precision == "fp32" else weight.bfloat16(), bias)
 
 
-class _Float32(nn.Module):
-    """The weight is laid out for oneDNN once, where torch would redo it for each call."""
-
+class _Float(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        self._is_packed = weight.is_cpu and torch.backends.mkldnn.is_available()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS) if self._is_packed else weight
-        self._bias = bias
+        self._weight, self._bias = weight, bias.to(weight.dtype)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self._is_packed:
-            return nn.functional.linear(inputs, self._weight, self._bias)
-        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
-        return outputs
-
-
-class _BFloat16(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        super().__init__()
-        self._weight, self._bias = weight.bfloat16(), bias.bfloat16()
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs.bfloat16(), self._weight, self._bias).float()
+        return nn.functional.linear(inputs.to(self._weight.dtype), self._weight, self._bias).float()
 
 
 class _Int8(nn.Module):

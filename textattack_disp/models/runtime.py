@@ -69,8 +69,8 @@ def for_inference(model: Any, precision: str = "fp32") -> Any:
     return _made_fast(model.to(best_device()).requires_grad_(False), precision, first_token_only=False)
 
 
-def classifier_view(model: Any, precision: str = "fp32") -> Any:
-    """A fast twin of someone else's model, or that model itself. A twin goes stale when the weights change."""
+def classifier_view(model: Any, precision: str | None = "fp32") -> Any:
+    """A fast twin of someone else's model, or that model itself. With no `precision` the twin copies no weight."""
     if not (is_stock_classifier(model) and has_fast_layers(model)):
         return model
     shared: dict[int, Any] = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
@@ -85,18 +85,16 @@ def has_fast_layers(model: Any) -> bool:
     return getattr(model.config, "model_type", None) in _FAST_LAYERS and model.dtype == torch.float32
 
 
-def _made_fast(model: Any, precision: str, *, first_token_only: bool) -> Any:
-    if not has_fast_layers(model):
-        return model.eval()
-    if can_unpad(model.base_model):
+def _made_fast(model: Any, precision: str | None, *, first_token_only: bool) -> Any:
+    if has_fast_layers(model) and can_unpad(model.base_model):
         unpadded = UnpaddedEncoder(model.base_model, precision, first_token_only=first_token_only)
         if model.base_model is model:
             return unpadded.eval()
-        setattr(model, model.base_model_prefix, unpadded)
-        if first_token_only:
-            return model.eval()
         # A head sees few states, so rounding it would save little and reorder its close choices.
-        precision = "fp32"
+        setattr(model, model.base_model_prefix, unpadded)
+        return model.eval()
+    if precision is None or precision == "fp32" or not has_fast_layers(model):
+        return model.eval()
     for parent in list(model.modules()):
         for name, child in list(parent.named_children()):
             if type(child) is nn.Linear and not (child._forward_hooks or child._forward_pre_hooks):

@@ -32,7 +32,7 @@ def can_unpad(base: Any) -> bool:
     config = base.config
     return (
         getattr(config, "position_embedding_type", "absolute") == "absolute"
-        and not (config.is_decoder or config.pruned_heads)
+        and not (config.is_decoder or getattr(config, "pruned_heads", None))
         and all(parameter.is_cpu and parameter.dtype == torch.float32 for parameter in base.parameters())
         and is_unchanged(base)
     )
@@ -48,11 +48,14 @@ def is_unchanged(model: nn.Module) -> bool:
 
 
 class UnpaddedEncoder(nn.Module):
-    """Stands in for a Hugging Face base model. The states of tokens that are not wanted come back as zeros."""
+    """Stands in for a Hugging Face base model. The states of tokens that are not wanted come back as zeros.
+
+    With no `precision` it runs the base model's own layers, and so follows their training.
+    """
 
     device = torch.device("cpu")
 
-    def __init__(self, base: Any, precision: str, *, first_token_only: bool = False) -> None:
+    def __init__(self, base: Any, precision: str | None, *, first_token_only: bool = False) -> None:
         super().__init__()
         from transformers.activations import get_activation
 
@@ -94,19 +97,23 @@ class UnpaddedEncoder(nn.Module):
 
 
 class _Layer(nn.Module):
-    def __init__(self, parts: Sequence[Any], heads: int, activation: nn.Module, precision: str) -> None:
+    def __init__(self, parts: Sequence[Any], heads: int, activation: nn.Module, precision: str | None) -> None:
         super().__init__()
         *projections, mix, self.first_norm, widen, narrow, self.second_norm = parts
-        self.project = fast_linear(
-            torch.cat([part.weight for part in projections]), torch.cat([part.bias for part in projections]), precision
-        )
-        self.mix, self.widen, self.narrow = (fast_linear(p.weight, p.bias, precision) for p in (mix, widen, narrow))
+        if precision:
+            weights, biases = zip(*((part.weight, part.bias) for part in projections), strict=True)
+            projections = [fast_linear(torch.cat(weights), torch.cat(biases), precision)]
+            mix, widen, narrow = (fast_linear(part.weight, part.bias, precision) for part in (mix, widen, narrow))
+        self.projections, self.mix, self.widen, self.narrow = nn.ModuleList(projections), mix, widen, narrow
         self.activation, self._heads = activation, heads
 
     def forward(self, states: Tensor, runs: Sequence[tuple[int, int]], kept: Tensor | slice) -> Tensor:
         """`states` has a row a token. Each of `runs` is a number of texts in a row, and their one length."""
         attended = []
-        blocks = self.project(states).split([texts * length for texts, length in runs])
+        first, *others = (project(states) for project in self.projections)
+        blocks = (torch.cat([first, *others], dim=1) if others else first).split(
+            [texts * length for texts, length in runs]
+        )
         for block, (texts, length) in zip(blocks, runs, strict=True):
             query, key, value = block.view(texts, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
             heads = nn.functional.scaled_dot_product_attention(query, key, value)
