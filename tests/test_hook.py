@@ -65,3 +65,16 @@ for name in ("disp+sc", "channel"):
 print("textattack" in sys.modules)
 """
     assert python(code).stdout.splitlines() == ["an original film", "an original film", "False"]
+
+
+def test_textattack_lists_each_recipe_by_a_class_name_that_it_can_evaluate():
+    from textattack import attack_args, training_args
+
+    from textattack_disp import register
+    from textattack_disp.registry.attacks import ATTACKS
+
+    register()
+    assert attack_args.ATTACK_RECIPE_NAMES["evader"] == "textattack_disp.attacks.Evader"
+    for name in ATTACKS.own:
+        for module in (attack_args, training_args):
+            assert eval(attack_args.ATTACK_RECIPE_NAMES[name], vars(module)) is ATTACKS.load(name)

@@ -19,9 +19,12 @@ def at_startup() -> None:
 
 
 def register() -> None:
-    """Add our recipes to TextAttack's list. Call it before importing TextAttack if NLTK's data may be missing."""
+    """Add our recipes to TextAttack's lists. Call it before importing TextAttack if NLTK's data may be missing."""
     let_textattack_import()
     _finder.after("textattack.attack_args", _add_recipes)
+    _finder.after("textattack.augment_args", _add_augmenters)
+    _finder.after("textattack.training_args", _name_the_package)
+    _finder.after("textattack.commands.augment_command", _name_the_package)
 
 
 def let_textattack_import() -> None:
@@ -37,10 +40,32 @@ def hush_textattack_import() -> None:
 def _add_recipes(attack_args: "ModuleType") -> None:
     from textattack_disp.registry.attacks import ATTACKS
 
-    # TextAttack evaluates these strings, so a recipe is imported only when it is used.
+    _name_the_package(attack_args)
     for name in ATTACKS:
-        source = f"__import__('textattack_disp.registry.attacks', fromlist=['_']).recipe({name!r})"
+        own = f"textattack_disp.attacks.{ATTACKS.object_name(name)}"
+        source = own if name in ATTACKS.own else f"textattack_disp.registry.attacks.recipe({name!r})"
         attack_args.ATTACK_RECIPE_NAMES.setdefault(name, source)
+
+
+def _add_augmenters(augment_args: "ModuleType") -> None:
+    for name in ("disguise", "evader"):
+        augment_args.AUGMENTATION_RECIPE_NAMES.setdefault(name, f"textattack_disp.attacks.{name.title()}Augmenter")
+
+
+def _name_the_package(module: "ModuleType") -> None:
+    """TextAttack evaluates a recipe's dotted name in this module, where ours would otherwise be unknown."""
+    vars(module)["textattack_disp"] = _LazyPackage()
+
+
+class _LazyPackage:
+    """Imports a subpackage only when a recipe in it is used."""
+
+    def __getattr__(self, name: str) -> "ModuleType":
+        from importlib import import_module
+
+        if name not in ("attacks", "registry"):
+            raise AttributeError(name)
+        return import_module(f"textattack_disp.{name}")
 
 
 def _supply_stop_words(install: "ModuleType") -> None:

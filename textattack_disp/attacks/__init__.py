@@ -1,4 +1,4 @@
-"""TextAttack transformations, constraints, searches and recipes."""
+"""TextAttack transformations, constraints, searches, recipes and augmenters."""
 
 # ruff: noqa: E402
 from textattack_disp.hook import let_textattack_import
@@ -6,6 +6,7 @@ from textattack_disp.hook import let_textattack_import
 # First, so that TextAttack loads without NLTK's data even when the start-up hook is off.
 let_textattack_import()
 
+from textattack_disp.attacks.augmenters import DisguiseAugmenter, EvaderAugmenter
 from textattack_disp.attacks.charmer import Charmer
 from textattack_disp.attacks.disguise import Disguise
 from textattack_disp.attacks.evader import Evader
@@ -23,12 +24,14 @@ __all__ = [
     "BertAttackStyle",
     "Charmer",
     "Disguise",
+    "DisguiseAugmenter",
     "DispDeletion",
     "DispEmbed",
     "DispInsertion",
     "DispRandom",
     "DispSwap",
     "Evader",
+    "EvaderAugmenter",
     "LatentFGSM",
     "LatentPGD",
     "OracleSearch",

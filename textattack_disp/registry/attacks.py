@@ -31,6 +31,6 @@ FIVE_ATTACKS = tuple(name for name in ATTACKS.own if name.startswith("disp-"))
 
 
 def recipe(name: str) -> SimpleNamespace:
-    """An entry in the form that TextAttack's own command calls."""
+    """A plugin's entry, which may be a bare function, in the form that TextAttack's own command calls."""
     found = ATTACKS.load(name)
     return SimpleNamespace(build=getattr(found, "build", found))

@@ -28,6 +28,9 @@ class Registry:
             place = self._entry(name).value
             raise InputError(f"cannot load the {self.noun} {name} ({place}): {describe(error)}") from error
 
+    def object_name(self, name: str) -> str:
+        return self._entry(name).attr
+
     def plugin_version(self, name: str) -> str | None:
         """Changes with the package that supplies the entry. None for our own."""
         entry = self._entry(name)
