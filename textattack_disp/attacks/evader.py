@@ -1,23 +1,21 @@
 """`evader`: someone who sees only blocked or passed, has a few tries, and changes every word at once."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from itertools import islice
 from typing import Any
 
 from textattack.attack_recipes import AttackRecipe
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.goal_functions import UntargetedClassification
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
+from textattack_disp.attacks.adapter import as_wrapper, classification_goal
 from textattack_disp.attacks.attacked_text import edited, fields_at, open_words, succeeded
 from textattack_disp.attacks.changes import Change, Plan, as_edits
-from textattack_disp.attacks.members import as_wrapper
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.probe import OutOfQueries, Probe
+from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
 from textattack_disp.text.evasion import Evasion, chosen_tricks, disguisable
@@ -90,18 +88,20 @@ class TrySearch(SearchMethod):
     def perform_search(self, initial_result: GoalFunctionResult) -> GoalFunctionResult:
         if succeeded(initial_result):
             return _after_tries(initial_result, 0)
-        probe, made = Probe(self, initial_result), 0
-        plans = self.transformation.plans(probe.text, probe.words)
-        with suppress(OutOfQueries):
-            # Batches grow with the tries made, so at most half as many again are sent in vain.
-            while batch := list(islice(plans, min(max(1, made // 2), _LARGEST_BATCH))):
-                for plan, loss in zip(batch, probe.losses(batch), strict=True):
-                    if loss == float("-inf"):
-                        raise OutOfQueries
-                    made += 1
-                    if probe.flips(plan) and probe.confirms(plan):
-                        return _after_tries(probe.result(plan, "evader"), made)
-        return _after_tries(probe.result(probe.closest, None), made)
+        queries, made = Queries(self, initial_result), 0
+        plans = self.transformation.plans(queries.text, queries.words)
+        while batch := list(islice(plans, _batch_size(made, queries.left))):
+            queries.losses(batch)
+            for plan in batch:
+                made += 1
+                if queries.flips(plan) and queries.confirms(plan):
+                    return _after_tries(queries.result(plan, "evader"), made)
+        return _after_tries(queries.result(queries.closest, None), made)
+
+
+def _batch_size(made: int, queries_left: float) -> int:
+    """At most half as many again as the tries needed are sent in vain. The last query is for confirming a win."""
+    return int(max(0, min(max(1, made // 2), _LARGEST_BATCH, queries_left - 1)))
 
 
 def _after_tries(result: GoalFunctionResult, tries: int) -> GoalFunctionResult:
@@ -144,5 +144,5 @@ class Evader(AttackRecipe):
         if isinstance(harmless, str) or not all(isinstance(text, str) for text in harmless):
             raise InputError("harmless must be a list of texts")
         model = as_wrapper(model_wrapper)
-        evasion = Evasion(chosen_tricks(tricks, without), harmless, model.wrapped.token_limit)
-        return PrintableAttack(UntargetedClassification(model), [], Evasions(evasion, tries, seed), TrySearch())
+        evasion = Evasion(chosen_tricks(tricks, without), harmless, model.token_limit)
+        return PrintableAttack(classification_goal(model, None), [], Evasions(evasion, tries, seed), TrySearch())

@@ -1,6 +1,6 @@
 """The tries of an evader who cannot see scores: each disguises a whole message, pads it, or both."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -41,11 +41,16 @@ _MOST_REMARKS, _MOST_ROWS, _MOST_PADDING = 4, 8, 10_000
 # Most encoders read 512 tokens. Every model with no higher limit meets the same filler.
 _USUAL_TOKEN_LIMIT = 512
 # With a space after it, each is at least one token. The last is a blank Braille cell.
-_FILLERS = ".-_*\u2800"
+_FILLERS = ".-_~\u2800"
 
 _ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|\w@\w|\w\.[a-z]{2}|\w\.[A-Z]{2,3}/)\S*+")
+_RESPELLABLE = regex.compile(r"\p{Latin}{3,}")
 _HAS_DIGIT = regex.compile(r"\d")
 _ONLY_PUNCTUATION = regex.compile(r"[\p{P} ]*")
+# The most words that are turned over together.
+_LONGEST_RUN = 200
+
+_spellings = lru_cache(maxsize=20_000)(disguises)
 
 
 class Try(NamedTuple):
@@ -94,7 +99,7 @@ class Disguise:
         self.used: set[str] = set()
         self.changed = 0
 
-    def apply(self, text: str, words: Sequence[Word], room: int) -> str:
+    def apply(self, text: str, words: Sequence[Word], room: int = MAX_CHARACTERS) -> str:
         """`text` with its `words` disguised, as far as `room` more characters allow."""
         pieces, position = [], 0
         for run in self._runs(text, words):
@@ -140,18 +145,17 @@ class Disguise:
         return self._spelt[word]
 
     def _respell(self, word: str) -> str:
-        """The small words stay: they hold the sentence together, and a "not" must not be lost."""
-        if len(word) < 3 or word.lower() in STOP_WORDS:
+        """The small words stay: they hold the sentence together, and a "not" must not be lost.
+
+        So do words in other scripts, where one character more or less may make another word.
+        """
+        if word.lower() in STOP_WORDS or not _RESPELLABLE.fullmatch(word):
             return word
         for trick in self._rng.sample(self._respellings, len(self._respellings)):
             if spellings := _spellings(word, trick):
                 self.used.add(trick)
                 return self._rng.choice(spellings)
         return word
-
-
-_LONGEST_RUN = 200
-_spellings: Callable[[str, str], list[str]] = lru_cache(maxsize=20_000)(disguises)
 
 
 class Evasion:
