@@ -24,17 +24,18 @@ PADDING, FILLER = "padding", "filler"
 DISGUISES = (*STYLES, *RESPELLINGS)
 EVASIONS = (*DISGUISES, PADDING, FILLER)
 
-# These leave a word looking as it did, so a respelt word can bear one too.
-_UNSEEN = (
-    "font",
-    "small-capitals",
-    "homoglyph",
-    "invisible",
-    "tag-characters",
-    "reordering",
-    "html-entity",
-    "html-tag",
-)
+# Two layers can still be read if they are other letters with something between them, or if one is not seen.
+_ALPHABETS = ("font", "circled", "small-capitals", "superscript", "fancy", "homoglyph", "leet", "accent")
+_SPACINGS = ("dotted", "spaced", "scattered", "invisible", "tag-characters", "html-tag", "html-comment")
+_UNSEEN = ("font", "homoglyph", "invisible", "tag-characters", "reordering", "html-entity", "html-tag")
+# The layers of each kind of disguise, the innermost first, and how often it is drawn.
+_KINDS: dict[tuple[Sequence[str], ...], int] = {
+    (tuple(STYLES),): 3,
+    (_ALPHABETS, _SPACINGS): 1,
+    (RESPELLINGS,): 1,
+    (RESPELLINGS, _UNSEEN): 1,
+}
+_RESPELLINGS_AT_ONCE = 3
 _SHARE_DISGUISED, _SHARE_PADDED, _SHARE_FILLED = 0.9, 0.75, 0.1
 _DRAWS_TO_FIT = 8
 _MOST_REMARKS, _MOST_ROWS, _MOST_PADDING = 4, 8, 10_000
@@ -84,17 +85,15 @@ def disguisable(text: str, words: Sequence[Word]) -> list[Word]:
 
 
 class Disguise:
-    """One random way to write all the words of a message: a style, up to three respellings, or both."""
+    """One random way to write all the words of a message: one or two styles, a few respellings, or both."""
 
     def __init__(self, tricks: Collection[str], rng: Random) -> None:
-        styles = [name for name in STYLES if name in tricks]
-        respellings = [name for name in RESPELLINGS if name in tricks]
-        unseen = [name for name in _UNSEEN if name in tricks]
-        kinds = [(styles, []), ([], respellings), (unseen, respellings)]
-        styles, respellings = rng.choices(kinds, [2 * bool(styles), bool(respellings), bool(unseen and respellings)])[0]
-        self._rng, self._respellings = rng, rng.sample(respellings, min(3, len(respellings)))
-        self._style_name = rng.choice(styles) if styles else None
-        self._style = STYLES[self._style_name](rng) if self._style_name else Style(str)
+        kinds = [[[name for name in layer if name in tricks] for layer in kind] for kind in _KINDS]
+        [layers] = rng.choices(kinds, [weight * all(kind) for kind, weight in zip(kinds, _KINDS.values(), strict=True)])
+        respellings = layers.pop(0) if layers[0][0] in RESPELLINGS else []
+        self._rng, self._respellings = rng, rng.sample(respellings, min(_RESPELLINGS_AT_ONCE, len(respellings)))
+        self._styles = {name: STYLES[name](rng) for name in map(rng.choice, layers)}
+        self._outer_name, self._outer = next(reversed(self._styles.items()), ("", Style(str)))
         self._spelt: dict[str, str] = {}
         self.used: set[str] = set()
         self.changed = 0
@@ -129,19 +128,21 @@ class Disguise:
         pieces = []
         for word, before in zip(run, [None, *run], strict=False):
             gap = text[before.end : word.start] if before else ""
-            is_rejoined = gap == " " != self._style.space
-            if is_rejoined and self._style_name:
-                self.used.add(self._style_name)
-            pieces += [self._style.space if is_rejoined else gap, self._spell(word.text)]
+            is_rejoined = gap == " " != self._outer.space
+            if is_rejoined:
+                self.used.add(self._outer_name)
+            pieces += [self._outer.space if is_rejoined else gap, self._spell(word.text)]
             self.changed += is_rejoined or pieces[-1] != word.text
-        return "".join(reversed(pieces) if self._style.is_reversed else pieces)
+        return "".join(reversed(pieces) if self._outer.is_reversed else pieces)
 
     def _spell(self, word: str) -> str:
         if word not in self._spelt:
-            respelt = self._respell(word)
-            self._spelt[word] = self._style.spell(respelt)
-            if self._style_name and self._spelt[word] != respelt:
-                self.used.add(self._style_name)
+            spelt = self._respell(word)
+            for name, style in self._styles.items():
+                spelt, before = style.spell(spelt), spelt
+                if spelt != before:
+                    self.used.add(name)
+            self._spelt[word] = spelt
         return self._spelt[word]
 
     def _respell(self, word: str) -> str:

@@ -64,13 +64,14 @@ _TWINS = dict(
 _LEET = (
     {"a": "4", "e": "3", "i": "1", "o": "0", "s": "5"},
     {"a": "@", "e": "3", "i": "!", "o": "0", "s": "$"},
-    {"a": "@", "e": "€", "i": "¡", "o": "()", "s": "§", "c": "¢"},
+    {"a": "@", "e": "€", "i": "¡", "o": "ø", "s": "§", "c": "¢"},
 )
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030a\u030c\u0323\u0327"
 _LINES = "\u0332\u0333\u0335\u0336\u0337"
 _INVISIBLE = "\u200b\u200c\u2060\u00ad\u034f\ufe00\u2063"
 _TAG_CHARACTERS = [chr(0xE0000 + ord(letter)) for letter in string.ascii_lowercase]
 _SEPARATORS = ".-_*·•~'|+"
+_BRACKETS = ("[]", "()", "【】", "⟦⟧")
 _ELEMENTS = ("b", "i", "u", "span", "font")
 _DECOYS = ("ok", "so", "the", "and", "home", "later", "thanks", "well")
 
@@ -143,6 +144,20 @@ def _lined(rng: Random) -> Style:
 def _separated(separators: str, space: str, rng: Random) -> Style:
     separator = rng.choice(separators)
     return Style(lambda word: separator.join(_letters(word)), space)
+
+
+def _scattered(rng: Random) -> Style:
+    """A different mark between each two letters."""
+    return Style(_interleaved(_SEPARATORS, rng).spell, "  ")
+
+
+def _bracketed(rng: Random) -> Style:
+    left, right = rng.choice(_BRACKETS)
+    return Style(lambda word: "".join(left + letter + right for letter in _letters(word)), "  ")
+
+
+def _doubled(_: Random) -> Style:
+    return Style(lambda word: "".join(2 * letter for letter in word) if word.isascii() and word.isalpha() else word)
 
 
 def _interleaved(characters: Sequence[str], rng: Random) -> Style:
@@ -224,6 +239,9 @@ STYLES: dict[str, Callable[[Random], Style]] = {
     "lined": _lined,
     "dotted": partial(_separated, _SEPARATORS, " "),
     "spaced": partial(_separated, " ", "   "),
+    "scattered": _scattered,
+    "bracketed": _bracketed,
+    "doubled": _doubled,
     "joined": _joined,
     "invisible": partial(_interleaved, _INVISIBLE),
     "tag-characters": partial(_interleaved, _TAG_CHARACTERS),
