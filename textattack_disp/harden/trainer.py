@@ -8,17 +8,15 @@ from random import Random
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from textattack_disp.errors import InputError
 from textattack_disp.harden.alternatives import Alternatives
 from textattack_disp.harden.search import Attempt, Search, Slope
 from textattack_disp.harden.targets import Row, Targets
 from textattack_disp.models.classifier import MASKS_PADDING, Classifier, load_classifier
-from textattack_disp.models.runtime import token_limit
-from textattack_disp.training.checkpoint import resume, save_checkpoint
 from textattack_disp.training.labelled import tokenize
 from textattack_disp.training.loop import Job
+from textattack_disp.training.optimizer import Optimizer
 from textattack_disp.training.tuning import mixed_precision
 
 # Small data or a fast device would otherwise go on until the rows were known by heart.
@@ -50,21 +48,18 @@ class Trainer:
         # Without dropout: the text changes for each step, and drawing the masks is slow on a CPU.
         self.model, self.tokenizer = student.model.eval().requires_grad_(True), student.tokenizer
         self.targets, self._table = targets, self.model.get_input_embeddings().weight
-        self._limit = min(_MAX_TOKENS, token_limit(self.model, self.tokenizer) or _MAX_TOKENS)
+        self._limit = min(_MAX_TOKENS, student.token_limit or _MAX_TOKENS)
         self._may_pad = self.model.config.model_type in MASKS_PADDING and self.tokenizer.pad_token_id is not None
         self._search, self._flood = Search(alternatives, self.tokenizer, self._table), 0.0
 
     def train(self, job: Job, rows: Sequence[Row], seconds: float) -> dict[str, Any]:
         """Trains, or resumes, until the time is spent. Returns how far it got."""
-        parameters = dict(self.model.named_parameters())
-        rest = [parameter for parameter in parameters.values() if parameter is not self._table]
-        groups = [{"params": rest, "speed": 1.0}, {"params": [self._table], "speed": self.embedding_speed}]
-        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
+        optimizer = Optimizer(self.model, {self._table: self.embedding_speed}, weight_decay=0.0)
         rate = self.learning_rate / max(256, getattr(self.model.config, "hidden_size", 0))
         path = job.checkpoint(CHECKPOINT)
-        spent, drawn, steps = resume(path, parameters, optimizer, "seconds", "rows", "done")
+        spent, drawn, steps = optimizer.resume(path, "seconds", "rows", "done")
         rng, fresh = Random(f"{job.seed}/{steps}"), islice(_in_passes(rows, job.seed), drawn, None)
-        began, saved_at = time.monotonic() - spent, time.monotonic()
+        began = time.monotonic() - spent
         pool: list[Attempt] = []
         batches: list[list[Attempt]] = []
         missed = 0.0
@@ -77,20 +72,13 @@ class Trainer:
                 targets = torch.stack([attempt.target for attempt in pool + begun])
                 self._flood = min(self.flood_level, self.targets.highest_flood(targets))
                 batches, pool, drawn = self._batches(pool + begun, rng), [], drawn + len(new)
-            for group in optimizer.param_groups:
-                group["lr"] = group["speed"] * rate * max(0.02, min(1, done / _WARM_UP_SHARE, 1.5 * (1 - done)))
             batch = batches.pop()
             unfooled = self._learn(batch)
             pool += [attempt for attempt, slope in unfooled if self._search.advance(attempt, slope, rng)]
-            if not nn.utils.clip_grad_norm_(parameters.values(), 1.0).isfinite():
-                raise InputError("training has diverged: the model's gradients are no longer finite")
-            optimizer.step()
-            optimizer.zero_grad()
+            optimizer.step(rate * max(0.02, min(1, done / _WARM_UP_SHARE, 1.5 * (1 - done))))
             steps, spent = steps + 1, round(time.monotonic() - began)
             missed += (1 - len(unfooled) / len(batch) - missed) / min(steps, 50)
-            if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-                save_checkpoint(path, parameters, optimizer, seconds=spent, rows=drawn, done=steps)
-                saved_at = time.monotonic()
+            optimizer.save_every(_CHECKPOINT_SECONDS, path, seconds=spent, rows=drawn, done=steps)
             job.progress("hardening", min(99, int(100 * done)), 100, f"fooled by {missed:.0%} of its texts")
         job.progress("hardening", 100, 100, "")
         return {"seconds": spent, "rows_drawn": drawn, "steps": steps}

@@ -1,7 +1,6 @@
-"""The one training loop. A step's batch depends on the seed and the step alone, so a resumed run equals a whole one."""
+"""A training run's folder and loop. The seed and the step decide each batch, so a resumed run equals a whole one."""
 
 import shutil
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.files import read_json_object, sole_writer, write_json
 from textattack_disp.models.encoder import Window
 from textattack_disp.progress import Progress
-from textattack_disp.training.checkpoint import resume, save_checkpoint
+from textattack_disp.training.optimizer import Optimizer
 from textattack_disp.training.tuning import mixed_precision
 
 BATCH_TOKENS = 768
@@ -85,39 +84,23 @@ def fit(
     learning_rate: float,
     warm_up_share: float = 0.04,
     batch_tokens: int = BATCH_TOKENS,
-    slower: tuple[nn.Module, float] | None = None,
+    speeds: Mapping[nn.Parameter, float] | None = None,
 ) -> None:
-    """`slower` is a part of the model, and the share of the learning rate at which it learns."""
-    parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
-    slow, slow_share = (set(slower[0].parameters()), slower[1]) if slower else (set(), 1.0)
-    groups = [
-        {"params": [p for p in parameters.values() if p not in slow], "share": 1.0},
-        {"params": [p for p in parameters.values() if p in slow], "share": slow_share},
-    ]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    path = job.checkpoint(f"{stage}.safetensors")
-    [done] = resume(path, parameters, optimizer, "done")
-    saved_at, mean_loss = time.monotonic(), None
+    optimizer, path = Optimizer(model, speeds, weight_decay=0.01), job.checkpoint(f"{stage}.safetensors")
+    [done], mean_loss = optimizer.resume(path, "done"), None
     pool: list[list[Sample]] = []
     for step in range(done, steps):
         pool_number, position = divmod(step, _BATCHES_PER_POOL)
         if position == 0 or not pool:
             pool = _draw_pool(draw, Random(f"{job.seed}/{stage}/{pool_number}"), batch_tokens)
-        warm_up = (step + 1) / max(1, warm_up_share * steps)
-        for group in optimizer.param_groups:
-            group["lr"] = group["share"] * learning_rate * min(1, warm_up, 1.5 * (1 - step / steps))
         # For dropout.
         torch.manual_seed(Random(f"{job.seed}/{stage}/step {step}").getrandbits(32))
         with mixed_precision():
             loss = loss_of(pool[position % len(pool)])
         loss.backward()
-        nn.utils.clip_grad_norm_(parameters.values(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
+        optimizer.step(learning_rate * min(1, (step + 1) / max(1, warm_up_share * steps), 1.5 * (1 - step / steps)))
         mean_loss = loss.item() if mean_loss is None else 0.98 * mean_loss + 0.02 * loss.item()
-        if step + 1 == steps or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-            save_checkpoint(path, parameters, optimizer, done=step + 1)
-            saved_at = time.monotonic()
+        optimizer.save_every(_CHECKPOINT_SECONDS if step + 1 < steps else 0, path, done=step + 1)
         job.progress(stage, step + 1, steps, f"loss {mean_loss:.3f}")
 
 

@@ -1,5 +1,6 @@
 """The channel's second stage, on held-out text: the ranker, the text score and the threshold."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -18,6 +19,7 @@ from textattack_disp.papers.channel.ranker import Ranker, text_features
 from textattack_disp.papers.channel.reading import lexicon_key
 from textattack_disp.training.corpus import Corpus, draw_corpus
 from textattack_disp.training.loop import Job
+from textattack_disp.training.optimizer import Optimizer
 
 CLEAN_EDITS_PER_1000_WORDS = 2.5
 
@@ -70,13 +72,11 @@ def fit_ranker(ranker: Ranker, cases: Sequence[Case], learning_rate: float) -> N
     padding = torch.arange(features.shape[1]) >= torch.tensor([[len(suspect.candidates)] for suspect, _ in suspects])
     truth = torch.tensor([position for _, position in suspects])
     batches = [batch for _ in range(_EPOCHS) for batch in torch.randperm(len(truth)).split(_SUSPECTS_PER_BATCH)]
-    optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=0.05)
+    optimizer = Optimizer(ranker, max_norm=math.inf, betas=(0.9, 0.999), weight_decay=0.05)
     for step, batch in enumerate(batches):
-        optimizer.param_groups[0]["lr"] = learning_rate * (1 - step / len(batches))
         log_beliefs = ranker(features[batch]).masked_fill(padding[batch], -1e4).log_softmax(dim=1)
         _loss(log_beliefs, truth[batch]).backward()
-        optimizer.step()
-        optimizer.zero_grad()
+        optimizer.step(learning_rate * (1 - step / len(batches)))
 
 
 def _loss(log_beliefs: Tensor, truth: Tensor) -> Tensor:

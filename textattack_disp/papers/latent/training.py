@@ -88,7 +88,7 @@ def train_autoencoder(
             learning_rate=_DECODER_RATE,
             batch_tokens=batch_tokens,
             # Wider pretrained encoders need gentler steps: 2e-4 for the two-layer BERT, 3e-5 for BERT-base.
-            slower=(encoder, 0.025 / encoder.config.hidden_size / _DECODER_RATE),
+            speeds=dict.fromkeys(encoder.parameters(), 0.025 / encoder.config.hidden_size / _DECODER_RATE),
         )
         with torch.no_grad():
             scored = [losses(data.held_out[i : i + _BATCH_ROWS]) for i in range(0, len(data.held_out), _BATCH_ROWS)]
