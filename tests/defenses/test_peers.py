@@ -59,11 +59,23 @@ def test_copies_are_fresh_follow_the_seed_and_spare_what_is_no_word(peers, name)
     assert all("https://example.org/Films" in copy and "MASK" not in copy for copy in asked)
 
 
-@pytest.mark.parametrize(("name", "label"), [("rsv", 0), ("purify", 1)])
-def test_rsv_averages_logits_and_purify_probabilities(name, label):
+@pytest.mark.parametrize("name", ["rsv", "purify"])
+def test_a_vote_averages_probabilities_and_not_logits(name):
     rows = iter([[0.2, 0.8], [0.2, 0.8], [1 - 1e-6, 1e-6]])
     model = load_defense(name, copies=3).wrap(lambda texts: [next(rows) for _ in texts], scores="probabilities")
-    assert model(["a film"])[0].label == label
+    assert model(["a film"])[0].label == 1
+
+
+def test_rsv_spares_the_thousand_commonest_words_and_changes_rarer_ones():
+    # "difficult" is about the 900th word of English, and "abysmal" about the 32,000th.
+    copies = load_defense("rsv(share=1)").draw(["difficult abysmal"] * 5)
+    assert all(copy.startswith("difficult ") and not copy.endswith("abysmal") for copy in copies)
+
+
+def test_fgws_exchanges_any_rare_word_however_short(peers):
+    asked = []
+    peers["fgws"].wrap(recording(asked))(["an ax"])
+    assert asked == ["an ax", "an axe"]
 
 
 def test_a_vote_over_classes_goes_to_the_majority():

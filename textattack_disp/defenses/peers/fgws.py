@@ -1,16 +1,16 @@
 """Frequency-Guided Word Substitutions (Mozes, Stenetorp, Kleinberg and Griffin, EACL 2021)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from wordfreq import zipf_frequency
 
-from textattack_disp.defenses.base import checked_threshold
-from textattack_disp.defenses.peers.base import AsksVictim
+from textattack_disp.defenses.base import Defense, checked_threshold
 from textattack_disp.defenses.peers.related import related_words
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Edit, Restoration, apply_edits
-from textattack_disp.text.words import find_words, is_content_word, match_case
+from textattack_disp.text.words import find_words, match_case
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 
 _NEIGHBOURS, _MIN_COSINE = 10, 0.5
@@ -18,13 +18,15 @@ _NEIGHBOURS, _MIN_COSINE = 10, 0.5
 _frequency = partial(zipf_frequency, lang="en")
 
 
-class Fgws(AsksVictim):
+class Fgws(Defense):
     """Rejects a text if the victim grows less sure of its answer once rare words give way to commoner synonyms.
 
     Args:
         threshold: The largest fall in probability that is accepted. The fall is the text's score.
         rare: Words below this Zipf frequency are exchanged. 3 is once in a million words, and 6 once in a thousand.
     """
+
+    fingerprint = "2"
 
     def __init__(self, threshold: float = 0.1, rare: float = 4.5) -> None:
         if not (isinstance(rare, int | float) and 0 <= rare <= 8):
@@ -42,13 +44,13 @@ class Fgws(AsksVictim):
             fall = _fall(first, seconds.get(row, first))
             kept = Prediction(None) if fall > self.threshold else first
             scored = [Restoration(field, [], fall) for field in fields_of(text)]
-            decisions.append(Prediction(kept.label, kept.log_probs, kept.name, scored))
+            decisions.append(replace(kept, restorations=scored))
         return decisions
 
     def _plainer(self, text: str) -> str:
         edits = []
         for word in find_words(text):
-            if is_content_word(word.text) and _frequency(lowered := word.text.lower()) < self.rare:
+            if _frequency(lowered := word.text.lower()) < self.rare:
                 commonest = max([lowered, *related_words(lowered, _NEIGHBOURS, _MIN_COSINE)], key=_frequency)
                 edits.append(Edit(word.start, word.end, word.text, match_case(commonest, word.text)))
         return apply_edits(text, [edit for edit in edits if edit.after.lower() != edit.before.lower()])

@@ -1,11 +1,8 @@
 """Purification by a masked language model (Li, Song and Qiu, ACL 2023)."""
 
 import random
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from transformers import AutoModelForMaskedLM
 
 from textattack_disp.defenses.peers.voting import Voting
@@ -48,9 +45,6 @@ class Purify(Voting):
             fills.update(zip(numbers, best.tolist(), strict=True))
         words = (self._pieces[fills[number]] for number in range(len(fills)))
         return [apply_edits(text, [Edit(*mask, self._mask, next(words)) for mask in masks]) for text, masks in masked]
-
-    def pool(self, log_probs: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(np.exp(log_probs).mean(axis=0))
 
     def _masked(self, text: str) -> tuple[str, list[Span]]:
         """The text with masks over some words and before some others, and where the masks are."""

@@ -5,7 +5,6 @@ from functools import lru_cache
 from textattack_disp.models.vectors.default import default_vectors
 from textattack_disp.text.inflection import lemma_of
 from textattack_disp.text.wordnet import opposites, synonyms
-from textattack_disp.text.words import is_content_word
 
 _PARTS = ("NOUN", "VERB", "ADJ", "ADV")
 _FROM_WORDNET = 10
@@ -24,4 +23,4 @@ def related_words(word: str, neighbours: int, min_cosine: float) -> tuple[str, .
     ]
     # These vectors put opposites close together.
     opposed = {other for part, lemma in lemmas.items() for other in opposites(lemma, part)}
-    return tuple(o for o in dict.fromkeys(listed + near) if o != word and o not in opposed and is_content_word(o))
+    return tuple(o for o in dict.fromkeys(listed + near) if o != word and o not in opposed)

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from textattack_disp.defenses.peers.base import AsksVictim
+from textattack_disp.defenses.base import Defense
 from textattack_disp.errors import InputError
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 
 _MAX_COPIES, _TEXTS_AT_ONCE = 1000, 16
 
 
-class Voting(AsksVictim, ABC):
-    """Draws come from Python's `random`, so they are fresh for each call and follow its seed."""
+class Voting(Defense, ABC):
+    """Averages the victim's probabilities. Draws come from Python's `random`: fresh for each call, and by its seed."""
 
     is_random = True
 
@@ -29,10 +28,6 @@ class Voting(AsksVictim, ABC):
     @abstractmethod
     def draw(self, texts: list[str]) -> list[str]:
         """One random copy of each text."""
-
-    @abstractmethod
-    def pool(self, log_probs: NDArray[Any]) -> NDArray[Any]:
-        """One row of probabilities from the copies' rows."""
 
     def defend(self, victim: Victim, texts: Sequence[Input]) -> list[Any]:
         decisions = []
@@ -51,4 +46,4 @@ class Voting(AsksVictim, ABC):
         if any(answer.log_probs is None for answer in accepted):
             labels = [answer.label for answer in accepted]
             return max(labels, key=labels.count)
-        return self.pool(np.array([answer.log_probs for answer in accepted], dtype=np.float64)).tolist()
+        return np.exp(np.array([answer.log_probs for answer in accepted], dtype=np.float64)).mean(axis=0).tolist()
