@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,20 +43,26 @@ class Cluster:
         from ray.util import ActorPool
 
         local: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        cleanup = ExitStack()
         try:
-            ray.init(self.address, logging_level=logging.ERROR, **(local if self.address == "local" else {}))
+            # A session that the user has opened is used, and left open.
+            if not ray.is_initialized():
+                cleanup.callback(ray.shutdown)
+                ray.init(self.address, logging_level=logging.ERROR, **(local if self.address == "local" else {}))
             nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
             count, options = share_out(nodes, len(tasks), self.workers)
             remote: Any = ray.remote(_RemoteWorker)
             actor = remote.options(max_restarts=-1, max_task_retries=_RETRIES, **options)
-            pool = ActorPool([actor.remote(Path.cwd(), setup, probe, fingerprints) for _ in range(count)])
-            for finished in pool.map(lambda worker, task: worker.run.remote(task), list(tasks)):
+            workers = [actor.remote(Path.cwd(), setup, probe, fingerprints) for _ in range(count)]
+            for worker in workers:
+                cleanup.callback(ray.kill, worker)
+            for finished in ActorPool(workers).map(lambda worker, task: worker.run.remote(task), list(tasks)):
                 yield from finished
         except (RayError, ConnectionError) as error:
             cause = error.cause if isinstance(error, RayTaskError) else error
             raise InputError(f"the Ray cluster ({self.address}) failed: {describe(cause)}") from error
         finally:
-            ray.shutdown()
+            cleanup.close()
 
 
 def share_out(nodes: Sequence[Mapping[str, float]], tasks: int, wanted: int | None) -> tuple[int, dict[str, float]]:
