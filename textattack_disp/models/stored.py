@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+import msgspec
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from textattack_disp.errors import InputError, first_line
+from textattack_disp.errors import InputError, describe
 from textattack_disp.files import file_digest, read_json_object, replacing, write_json
 from textattack_disp.models.hub import Source, folder_digest
 
@@ -21,52 +22,51 @@ WEIGHTS = "weights.safetensors"
 Kind = TypeVar("Kind", bound="Stored")
 
 
-@dataclass(frozen=True)
-class Stored:
+class Stored(msgspec.Struct, frozen=True):
+    """A folder, and what loading needs of its manifest. Each kind adds its own fields."""
+
     MANIFEST: ClassVar[str]
     NOUN: ClassVar[str]
 
     folder: Path
-    manifest: dict[str, Any]
+    fingerprint: str
+    encoder: Source
+    encoder_digest: str | None
+    files: dict[str, str]
 
     @classmethod
     def open(cls: type[Kind], folder: Path) -> Kind:
-        if not (folder / cls.MANIFEST).is_file():
+        if not (path := folder / cls.MANIFEST).is_file():
             raise InputError(f"{folder} is not a trained {cls.NOUN}: it has no {cls.MANIFEST}")
-        artifact = cls(folder, read_json_object(folder / cls.MANIFEST))
-        with artifact.reading():
-            if (version := artifact.manifest["format_version"]) != FORMAT_VERSION:
-                raise InputError(f"{folder} has format version {version!r}; this release reads {FORMAT_VERSION}")
-            artifact.check()
-            digests = artifact.manifest["files"]
-            for name in dict.fromkeys([WEIGHTS, *digests]):
-                if not (folder / name).is_file() or not _matches(folder / name, digests[name]):
-                    raise InputError(f"{folder / name} is damaged: it is missing or differs from its checksum")
-        return artifact
-
-    def check(self) -> None:
-        """Raise if the manifest holds values that this kind cannot have."""
+        manifest = read_json_object(path)
+        if (found := manifest.get("format_version")) != FORMAT_VERSION:
+            raise InputError(f"{folder} has format version {found!r}; this release reads {FORMAT_VERSION}")
+        fingerprint = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:16]
+        try:
+            stored = msgspec.convert(
+                {"encoder_digest": None, **manifest, "folder": folder, "fingerprint": fingerprint}, cls
+            )
+        except msgspec.ValidationError as error:
+            raise InputError(f"{path} is damaged: {error}") from error
+        for name in dict.fromkeys([WEIGHTS, *stored.files]):
+            if not (folder / name).is_file() or not _matches(folder / name, stored.files.get(name)):
+                raise InputError(
+                    f"{folder / name} is damaged: it is missing or differs from its checksum in {path.name}"
+                )
+        # A hub model is held to its commit, and a local one to the checksum that it had.
+        local = Path(stored.encoder.name)
+        if stored.encoder_digest and local.is_dir() and folder_digest(local) != stored.encoder_digest:
+            raise InputError(f"the encoder in {local} has changed since {folder} was trained on it")
+        return stored
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Report a manifest that does not describe its files as damage."""
+    def loading(self) -> Iterator[None]:
+        """The files have passed their checks by now, so the libraries are the likelier cause of a failure."""
         try:
             yield
         except (KeyError, TypeError, AttributeError, RuntimeError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
-            raise InputError(f"{self.folder / self.MANIFEST} is damaged: {cause}") from error
-
-    @property
-    def encoder(self) -> Source:
-        """A hub model is held to its commit, and a local one to the checksum that it had."""
-        source, digest = Source(**self.manifest["encoder"]), self.manifest.get("encoder_digest")
-        if digest and Path(source.name).is_dir() and folder_digest(Path(source.name)) != digest:
-            raise InputError(f"the encoder in {source.name} has changed since {self.folder} was trained on it")
-        return source
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode()).hexdigest()[:16]
+            libraries = f"torch {version('torch')} and transformers {version('transformers')}"
+            raise InputError(f"cannot load {self.folder} with {libraries}: {describe(error)}") from error
 
     def weights(self) -> dict[str, Tensor]:
         return load_file(self.folder / WEIGHTS)
@@ -85,7 +85,7 @@ class Stored:
         write_json(folder / cls.MANIFEST, {"format_version": FORMAT_VERSION, **manifest, "files": files})
 
 
-def _matches(path: Path, digest: str) -> bool:
+def _matches(path: Path, digest: str | None) -> bool:
     """Git and Windows may have changed the line ends of a text file, in either direction."""
     if file_digest(path) == digest:
         return True

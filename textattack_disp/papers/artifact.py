@@ -5,47 +5,55 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+from weakref import WeakValueDictionary
 
+import msgspec
 import torch
 
-from textattack_disp.defenses.base import Defense
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.models.stored import Stored
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
 _IMPORTED_IN = os.getpid()
+# `disp` and `disp+sc` in one run share their encoders.
+_loaded: WeakValueDictionary[tuple[Path, str, str], "TrainedDefense"] = WeakValueDictionary()
 
 
 class Artifact(Stored):
     MANIFEST = "defense.json"
     NOUN = "defence"
 
-    def check(self) -> None:
-        if not 0 <= self.manifest["threshold"] <= 1:
-            raise InputError(f"{self.folder / self.MANIFEST} is damaged: its threshold is not between 0 and 1")
+    kind: Literal["disp", "channel"]
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    vectors: str
 
 
 @dataclass(eq=False, kw_only=True)
-class TrainedDefense(Defense):
+class TrainedDefense(Rewriter):
     folder: Path
     fingerprint: str
     precision: str
     threshold: float
     protect: frozenset[str] = frozenset()
 
-    @classmethod
-    @abstractmethod
-    def from_artifact(cls, artifact: Artifact, precision: str) -> "TrainedDefense": ...
-
     @staticmethod
-    def origin(artifact: Artifact, precision: str) -> dict[str, Any]:
-        return {
-            "folder": artifact.folder.resolve(),
-            "fingerprint": artifact.fingerprint,
-            "precision": precision,
-            "threshold": artifact.manifest["threshold"],
-        }
+    @abstractmethod
+    def load_parts(artifact: Artifact, precision: str) -> tuple[Any, ...]:
+        """The subclass's own fields, in order."""
+
+    @classmethod
+    def load(cls, artifact: Artifact, precision: str) -> "TrainedDefense":
+        """The defence with its own threshold, shared with whoever else holds it in this process."""
+        folder, fingerprint, _ = key = artifact.folder.resolve(), artifact.fingerprint, precision
+        if (defense := _loaded.get(key)) is None:
+            with artifact.loading():
+                parts = cls.load_parts(artifact, precision)
+            _loaded[key] = defense = cls(
+                *parts, folder=folder, fingerprint=fingerprint, precision=precision, threshold=artifact.threshold
+            )
+        return defense
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Packed weights cannot be pickled, so a process loads the folder once, for all the copies that it is sent."""
@@ -57,13 +65,11 @@ class TrainedDefense(Defense):
         if os.getpid() != _IMPORTED_IN:
             # A fork leaves torch's threads behind, and torch would wait for them.
             torch.set_num_threads(1)
-        return replace(_kept(folder, fingerprint, precision))
+        return replace(_kept(cls, folder, fingerprint, precision))
 
 
 @lru_cache(maxsize=4)
-def _kept(folder: Path, fingerprint: str, precision: str) -> TrainedDefense:
-    from textattack_disp.papers.trained import load_artifact
-
+def _kept(kind: type[TrainedDefense], folder: Path, fingerprint: str, precision: str) -> TrainedDefense:
     if (artifact := Artifact.open(folder)).fingerprint != fingerprint:
         raise InputError(f"{folder} has changed since this defence was loaded from it")
-    return load_artifact(artifact, precision)
+    return kind.load(artifact, precision)

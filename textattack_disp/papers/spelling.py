@@ -5,9 +5,9 @@ from functools import cache
 
 from symspellpy import SymSpell, Verbosity
 
-from textattack_disp.defenses.base import Defense
 from textattack_disp.defenses.mend.english import english
 from textattack_disp.defenses.mend.lexicon import NEGATED
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.text.dictionary import DICTIONARY_FILE
 from textattack_disp.text.edits import Edit, Restoration
 from textattack_disp.text.words import Word, find_words, match_case
@@ -21,7 +21,7 @@ def _symspell() -> SymSpell:
 
 
 @dataclass(unsafe_hash=True)
-class SpellingCorrector(Defense):
+class SpellingCorrector(Rewriter):
     """Gives each word that the dictionaries lack the spelling of the nearest one that they have.
 
     Args:

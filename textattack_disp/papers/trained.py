@@ -4,16 +4,12 @@ import logging
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from weakref import WeakValueDictionary
 
-from textattack_disp.defenses.base import Chain, Defense, checked_threshold
-from textattack_disp.errors import InputError
+from textattack_disp.defenses.base import checked_threshold
+from textattack_disp.defenses.rewriter import Chain, Rewriter
 from textattack_disp.models.precision import check_precision, default_precision
-from textattack_disp.papers.artifact import SHIPPED, Artifact, TrainedDefense
+from textattack_disp.papers.artifact import SHIPPED, Artifact
 from textattack_disp.papers.spelling import SpellingCorrector
-
-# `disp` and `disp+sc` in one run share their encoders.
-_loaded: WeakValueDictionary[tuple[Path, str, str], TrainedDefense] = WeakValueDictionary()
 
 
 class TrainedFolder:
@@ -24,12 +20,19 @@ class TrainedFolder:
 
     def __call__(
         self, threshold: float | None = None, protect: frozenset[str] = frozenset(), precision: str | None = None
-    ) -> Defense:
+    ) -> Rewriter:
         check_precision(precision := precision or default_precision())
         if threshold is not None:
             checked_threshold(threshold)
-        defense = load_artifact(artifact := Artifact.open(self._folder), precision)
-        if artifact.manifest["kind"] == "channel":
+        artifact = Artifact.open(self._folder)
+        if artifact.kind == "disp":
+            from textattack_disp.papers.disp.defense import Disp
+
+            defense = Disp.load(artifact, precision)
+        else:
+            from textattack_disp.papers.channel.defense import Channel
+
+            defense = Channel.load(artifact, precision)
             _warn_of_exchanges()
         if threshold is not None or protect:
             defense = replace(defense, threshold=defense.threshold if threshold is None else threshold, protect=protect)
@@ -39,25 +42,6 @@ class TrainedFolder:
 disp = TrainedFolder(SHIPPED / "disp")
 disp_after_sc = TrainedFolder(SHIPPED / "disp", after_sc=True)
 channel = TrainedFolder(SHIPPED / "channel")
-
-
-def load_artifact(artifact: Artifact, precision: str) -> TrainedDefense:
-    """The defence with its own threshold, shared with whoever else holds it in this process."""
-    key = artifact.folder.resolve(), artifact.fingerprint, precision
-    if (defense := _loaded.get(key)) is None:
-        kind = artifact.manifest.get("kind")
-        if kind == "disp":
-            from textattack_disp.papers.disp.defense import Disp
-
-            defense = Disp.from_artifact(artifact, precision)
-        elif kind == "channel":
-            from textattack_disp.papers.channel.defense import Channel
-
-            defense = Channel.from_artifact(artifact, precision)
-        else:
-            raise InputError(f"{artifact.folder} holds a defence of the unknown kind {kind!r}")
-        _loaded[key] = defense
-    return defense
 
 
 @cache

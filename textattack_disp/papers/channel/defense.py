@@ -25,14 +25,12 @@ class Channel(TrainedDefense):
     examiner: Examiner
     ranker: Ranker
 
-    @classmethod
-    def from_artifact(cls, artifact: Artifact, precision: str) -> "Channel":
-        with artifact.reading():
-            weights, ranker = artifact.weights(), Ranker()
-            ranker.load_state_dict(section("ranker", weights))
-            lexicon = Lexicon(read_json_object(artifact.folder / COUNTS_FILE))
-            examiner = Examiner(artifact.encoder, weights, lexicon, precision)
-        return cls(examiner, ranker, **cls.origin(artifact, precision))
+    @staticmethod
+    def load_parts(artifact: Artifact, precision: str) -> tuple[Examiner, Ranker]:
+        weights, ranker = artifact.weights(), Ranker()
+        ranker.load_state_dict(section("ranker", weights))
+        lexicon = Lexicon(read_json_object(artifact.folder / COUNTS_FILE))
+        return Examiner(artifact.encoder, weights, lexicon, precision), ranker
 
     def _restore(self, texts: list[str]) -> list[Restoration]:
         mend = Mend(protect=self.protect)

@@ -102,7 +102,7 @@ def train_channel(
         fit_ranker(ranker, cases, learning_rate=2e-4 if parent else 3e-3)
         auroc = fit_text_score(ranker, cases, vector_sets[0])
         # A small corpus holds too few clean words to show that a lower threshold is safe.
-        floor = parent.manifest["threshold"] if parent else _MIN_THRESHOLD
+        floor = parent.threshold if parent else _MIN_THRESHOLD
         threshold, rates = choose_threshold(ranker, clean, vector_sets[0], floor)
 
         held_out = {"texts": len(cases), "text_auroc": auroc, "clean_edits_per_1000_words": rates}

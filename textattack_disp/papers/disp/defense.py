@@ -73,15 +73,14 @@ class Disp(TrainedDefense):
     estimator: LinearProbe
     nearest: NearestWords
 
-    @classmethod
-    def from_artifact(cls, artifact: Artifact, precision: str) -> "Disp":
-        with artifact.reading():
-            own_vectors = artifact.manifest["vectors"] != DEFAULT_VECTORS
-            weights = artifact.weights()
-            discriminator = LinearProbe.restored(artifact.encoder, section("discriminator", weights), precision)
-            estimator = LinearProbe.restored(artifact.encoder, section("estimator", weights), precision)
-        vectors = WordVectors.load(artifact.folder / VECTORS_FILE) if own_vectors else default_vectors()
-        return cls(discriminator, estimator, NearestWords(vectors), **cls.origin(artifact, precision))
+    @staticmethod
+    def load_parts(artifact: Artifact, precision: str) -> tuple[LinearProbe, LinearProbe, NearestWords]:
+        weights, own_vectors = artifact.weights(), artifact.vectors != DEFAULT_VECTORS
+        return (
+            LinearProbe.restored(artifact.encoder, section("discriminator", weights), precision),
+            LinearProbe.restored(artifact.encoder, section("estimator", weights), precision),
+            NearestWords(WordVectors.load(artifact.folder / VECTORS_FILE) if own_vectors else default_vectors()),
+        )
 
     def estimate(self, windows: Sequence[Window]) -> Floats:
         return np.asarray(self.estimator.predict(windows))

@@ -21,11 +21,11 @@ class SentenceAutoencoder(Autoencoder):
 
     def __init__(self, folder: Path) -> None:
         stored = StoredAutoencoder.open(folder)
-        with stored.reading():
+        with stored.loading():
             encoder, self.tokenizer = load_pretrained(AutoModel, stored.encoder, may_lack="pooler")
-            weights, manifest = stored.weights(), stored.manifest
-            vocabulary, self.max_tokens = weights["vocabulary"].tolist(), int(manifest["max_tokens"])
-            self.network = SentenceNetwork(encoder, vocabulary, manifest["width"], manifest["classes"])
+            weights = stored.weights()
+            vocabulary, self.max_tokens = weights["vocabulary"].tolist(), stored.max_tokens
+            self.network = SentenceNetwork(encoder, vocabulary, stored.width, stored.classes)
             self.network.load_state_dict(weights)
         self.network.to(best_device()).requires_grad_(False).eval()
         self.words = self.tokenizer.convert_ids_to_tokens(vocabulary)

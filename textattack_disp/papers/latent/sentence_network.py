@@ -18,6 +18,10 @@ class StoredAutoencoder(Stored):
     MANIFEST = "autoencoder.json"
     NOUN = "autoencoder"
 
+    max_tokens: int
+    width: int
+    classes: int
+
 
 class SentenceNetwork(nn.Module):
     vocabulary: Tensor
