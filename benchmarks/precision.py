@@ -26,7 +26,7 @@ def main() -> None:
     texts = read_corpora([data_file(TRAIN)])[0].held_out
     cases = [Case(row, (text,), labels[text]) for row, text in enumerate(Random(0).sample(texts, len(texts)))]
     victim = TransformerWrapper.from_pretrained(VICTIM)
-    goal = UntargetedClassification(searched := Lookahead(at_precision(victim.wrapped, "int8")))
+    goal = UntargetedClassification(searched := Lookahead(at_precision(victim.as_victim(), "int8")))
     attacks = [Aimed(Attack(goal, [], WordPerturbation(kind), OracleSearch(seed=0)), searched) for kind in KINDS]
     attacked = [
         [outcome.perturbed[0] for outcome in outcomes]

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from textattack_disp.models.classifier import load_classifier
 
@@ -14,3 +15,10 @@ def test_a_text_is_cut_only_past_the_token_limit(tiny_classifier):
     assert (short.token_limit, are_cut) == (6, [False, False, True])
     np.testing.assert_allclose(logits[2], classifier.logits(["good " * 4])[0], atol=1e-6)
     assert short.read([("good film", "dull"), ("good film", "dull cast")])[1] == [False, True]
+
+
+def test_a_layer_that_is_exchanged_between_calls_is_used(tiny_classifier):
+    classifier = load_classifier(str(tiny_classifier))
+    assert classifier.logits(["good"]).shape == (1, 2)
+    classifier.model.classifier = torch.nn.Linear(classifier.model.config.hidden_size, 5)
+    assert classifier.logits(["good"]).shape == (1, 5)

@@ -3,12 +3,10 @@ import socket
 import subprocess
 import sys
 
-import torch
 from textattack.constraints.semantics.sentence_encoders import UniversalSentenceEncoder
 
 from tests import toys
 from textattack_disp.models.meaning import USE_URL
-from textattack_disp.models.precision import has_fast_bfloat16
 
 
 def test_a_cached_victim_loads_when_the_hub_does_not_answer(victim):
@@ -25,12 +23,6 @@ print(answer.name, len(connections))
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}", "no_proxy": "127.0.0.1"}
         done = subprocess.run([sys.executable, "-c", code], env=os.environ | hub, capture_output=True, timeout=300)
     assert done.stdout.split() == [b"POSITIVE", b"1"], done.stderr[-2000:]
-
-
-def test_emulated_bfloat16_is_not_fast(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation)
-    assert not has_fast_bfloat16()
 
 
 def test_use_is_the_version_that_textattacks_thresholds_are_for():

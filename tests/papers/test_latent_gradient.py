@@ -12,7 +12,7 @@ WORDS = ["good", "dull", "film", "cast"]
 def test_it_is_the_straight_through_estimator(tiny_classifier):
     victim = TransformerWrapper.from_pretrained(tiny_classifier)
     z = torch.tensor([[2.0, 1, 0, 0], [0, 0, 3, 1]], requires_grad=True)
-    gradient, aim = VictimGradient(victim.wrapped, load_defense("none").restore), Aim(1, towards=False)
+    gradient, aim = VictimGradient(victim.as_victim(), load_defense("none").restore), Aim(1, towards=False)
     soft = SoftDecoding("good film", [(0, 4), (5, 9)], WORDS, z.softmax(dim=1))
     ours = gradient.through(soft, gradient.at_tokens([soft.text], aim), z)
 
@@ -28,7 +28,7 @@ def test_it_is_the_straight_through_estimator(tiny_classifier):
 def test_behind_a_defence_it_is_the_victims_on_the_restored_text(tiny_classifier):
     victim, aim = TransformerWrapper.from_pretrained(tiny_classifier), Aim(0, towards=True)
     defended, bare = (
-        VictimGradient(victim.wrapped, load_defense(name).restore).at_tokens([text], aim)
+        VictimGradient(victim.as_victim(), load_defense(name).restore).at_tokens([text], aim)
         for name, text in (("sc", "lovvely film"), ("none", "lovely film"))
     )
     torch.testing.assert_close(defended.gradients, bare.gradients)
