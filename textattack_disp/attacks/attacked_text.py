@@ -1,7 +1,7 @@
 """Editing TextAttack's texts by character offsets. Its own word replacement corrupts unusual text."""
 
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,18 +20,23 @@ def content_words(text: AttackedText, allowed: Collection[int]) -> list[Word]:
 
 def open_words(text: AttackedText, allowed: Collection[int]) -> list[Word]:
     """Our words, at their offsets in `text.text`, less any in a word of TextAttack's that is not `allowed`."""
-    joined, position = text.text, 0
-    barred = np.zeros(len(joined), dtype=bool)
-    for index, theirs in enumerate(text.words):
-        if (start := joined.find(theirs, position)) >= 0:
-            position = start + len(theirs)
-            barred[start:position] = index not in allowed
+    barred = np.zeros(len(text.text), dtype=bool)
+    for index, start, end in word_spans(text):
+        barred[start:end] = index not in allowed
     return [
         Word(word.start + origin, word.end + origin, word.text)
         for origin, field in fields_at(text)
         for word in find_words(field)
         if not barred[word.start + origin : word.end + origin].any()
     ]
+
+
+def word_spans(text: AttackedText) -> Iterator[tuple[int, int, int]]:
+    """The index of each of TextAttack's words, and its start and end in `text.text`."""
+    joined, end = text.text, 0
+    for index, word in enumerate(text.words):
+        if (start := joined.find(word, end)) >= 0:
+            yield index, start, (end := start + len(word))
 
 
 def edited_fields(text: AttackedText, edits: Sequence[Edit]) -> list[str]:

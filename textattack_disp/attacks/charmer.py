@@ -21,7 +21,7 @@ from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.queries import BATCH, Queries
 from textattack_disp.errors import InputError
 from textattack_disp.text.tricks import reads_as_other_words
-from textattack_disp.text.words import Word
+from textattack_disp.text.words import Word, find_words
 
 # The paper takes every character of the data set. A recipe sees one text, so it takes these and the text's own.
 _ALPHABET = string.ascii_lowercase + string.digits + " !#$%&'()*+,-./:;=?`"
@@ -70,17 +70,19 @@ class CharacterEdit(Changes):
         return ["", *string.ascii_lowercase] if self.readable else ["", *_ALPHABET, *own]
 
     def spans(self, text: AttackedText, words: Sequence[Word]) -> list[Word]:
-        """The words that may change, likeliest first. Unless readable, each takes in the marks and spaces after it."""
+        """The words that may change, likeliest first. Unless readable, they take in the marks and spaces around."""
         ordered = sorted(words, key=unlikeliness)
         if self.readable:
             return [word for word in ordered if _SHORTEST_READABLE <= len(word.text) <= _LONGEST_READABLE]
-        joined, ends = text.text, [origin + len(field) for origin, field in fields_at(text)]
-        spans = []
+        joined, fields, spans = text.text, fields_at(text), []
+        kept = {at + word.start for at, field in fields for word in find_words(field)} - {w.start for w in words}
         for word in ordered:
-            end, last = word.end, min(end for end in ends if end >= word.end)
-            while end < last and not joined[end].isalnum():
+            origin, field = [(origin, field) for origin, field in fields if origin <= word.start][-1]
+            start, end = word.start if any(map(str.isalnum, joined[origin : word.start])) else origin, word.end
+            # Without the mark before it, a word that must stay would be another.
+            while end < origin + len(field) and not joined[end].isalnum() and end + 1 not in kept:
                 end += 1
-            spans.append(Word(word.start, end, joined[word.start : end]))
+            spans.append(Word(start, end, joined[start:end]))
         return spans
 
     def places(self, span: Word, plan: Plan) -> Iterator[_Place]:

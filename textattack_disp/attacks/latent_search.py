@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import Any
 
 import torch
 from textattack.constraints import Constraint
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 from torch import Tensor
@@ -16,6 +14,7 @@ from torch import Tensor
 from textattack_disp.attacks.adapter import target_of
 from textattack_disp.attacks.attacked_text import content_words, edited, fields_at, succeeded
 from textattack_disp.attacks.constraints import MaxShareChanged, WordConstraint
+from textattack_disp.attacks.search import PairedSearch
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
 from textattack_disp.papers.latent.base import Autoencoder, Code, Decoding
@@ -54,12 +53,15 @@ class LatentPerturbation(WordSwap):
         raise InputError("LatentPerturbation works only with LatentSearch, which supplies its gradient")
 
 
-class LatentSearch(SearchMethod):
+class LatentSearch(PairedSearch):
     """One signed step is FGSM; several, each projected, are PGD. With no `epsilon`, it rises until the goal is met.
 
     `constraints` are the attack's own: knowing them spares the decoder from writing what they would refuse.
     `random_signs` puts noise in the gradient's place, as a control.
     """
+
+    transformation: LatentPerturbation
+    transformation_type, is_black_box = LatentPerturbation, False
 
     def __init__(
         self,
@@ -75,15 +77,6 @@ class LatentSearch(SearchMethod):
             raise InputError("a latent attack needs at least one step, and an epsilon above 0")
         self.gradient, self.steps, self.epsilon, self.constraints = gradient, steps, epsilon, list(constraints)
         self.random_signs, self.seed = random_signs, seed
-
-    @property
-    def is_black_box(self) -> bool:
-        return False
-
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        # This call is the only way in which TextAttack shows a search its transformation.
-        self.transformation: LatentPerturbation = transformation
-        return isinstance(transformation, LatentPerturbation)
 
     def extra_repr_keys(self) -> list[str]:
         return ["steps", "epsilon"]

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.goal_functions import UntargetedClassification
-from textattack.search_methods import SearchMethod
 
 from textattack_disp.attacks.adapter import as_wrapper
 from textattack_disp.attacks.attacked_text import succeeded
@@ -16,6 +15,7 @@ from textattack_disp.attacks.climbing import Climb, Passes
 from textattack_disp.attacks.label_only import LabelSearch
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.queries import Queries
+from textattack_disp.attacks.search import PairedSearch
 from textattack_disp.attacks.transformations import example_rng
 
 MAX_WORDS, MAX_SHARE = 3, 0.1
@@ -57,7 +57,7 @@ class MenuMember:
         return None
 
 
-class MemberSearch(SearchMethod):
+class MemberSearch(PairedSearch):
     """Gives a text to each member in turn, until one finds a flip that the victim repeats.
 
     Args:
@@ -67,6 +67,8 @@ class MemberSearch(SearchMethod):
         max_added: The most words of padding.
         seed: With the text, it decides every random choice. None follows TextAttack's `--random-seed`.
     """
+
+    transformation_type, keeps_last_query = Changes, True
 
     def __init__(
         self,
@@ -80,15 +82,6 @@ class MemberSearch(SearchMethod):
         check_limit(max_words, max_share)
         self.members, self.seed = list(members), seed
         self.max_words, self.max_share, self.max_added = max_words, max_share, max_added
-
-    @property
-    def is_black_box(self) -> bool:
-        return True
-
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        # This call is the only way in which TextAttack shows a search its transformation.
-        self.transformation = transformation
-        return isinstance(transformation, Changes)
 
     def extra_repr_keys(self) -> list[str]:
         return ["max_words", "max_share"]

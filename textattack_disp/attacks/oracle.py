@@ -1,13 +1,12 @@
 """The oracle of Zhou et al. (2019): of many perturbed copies, one that flips the victim, or else its least sure."""
 
 from random import Random
-from typing import Any
 
 from textattack.goal_function_results import GoalFunctionResult
-from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
 from textattack_disp.attacks.attacked_text import content_words, edited, edited_fields, succeeded
+from textattack_disp.attacks.search import PairedSearch
 from textattack_disp.attacks.transformations import WordPerturbation, example_rng
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Edit
@@ -19,7 +18,7 @@ _COPIES_PER_BATCH = 10
 _Copy = tuple[Edit, ...]
 
 
-class OracleSearch(SearchMethod):
+class OracleSearch(PairedSearch):
     """Draws `candidates` copies of a text, each with `perturbations` different words changed.
 
     The copies are drawn independently, so the first that flips is distributed as a random one of all that flip.
@@ -32,21 +31,14 @@ class OracleSearch(SearchMethod):
         seed: Decides the draws. Without it they follow TextAttack's `--random-seed`.
     """
 
+    transformation_type = WordPerturbation
+
     def __init__(
         self, candidates: int = 50, perturbations: int = 1, *, early_stop: bool = True, seed: int | None = None
     ) -> None:
         if candidates < 1 or perturbations < 1:
             raise InputError("the oracle needs at least one candidate and one perturbation")
         self.candidates, self.perturbations, self.early_stop, self.seed = candidates, perturbations, early_stop, seed
-
-    @property
-    def is_black_box(self) -> bool:
-        return True
-
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        # This call is the only way in which TextAttack shows a search its transformation.
-        self._transformation = transformation
-        return isinstance(transformation, WordPerturbation)
 
     def extra_repr_keys(self) -> list[str]:
         return ["candidates", "perturbations", "early_stop"]
@@ -81,9 +73,9 @@ class OracleSearch(SearchMethod):
         ]
 
     def _draw(self, text: AttackedText) -> tuple[list[_Copy], Random]:
-        rng = example_rng(self.seed, self._transformation.kind, text.tokenizer_input)
+        rng = example_rng(self.seed, self.transformation.kind, text.tokenizer_input)
         words = content_words(text, set(self.get_indices_to_order(text)[1]))
-        perturb = self._transformation.perturb
+        perturb = self.transformation.perturb
         return [tuple(draw_edits(words, perturb, self.perturbations, rng)) for _ in range(self.candidates)], rng
 
     def _batches(self, draws: list[_Copy]) -> list[list[_Copy]]:
@@ -94,7 +86,7 @@ class OracleSearch(SearchMethod):
     def _allowed_copies(self, text: AttackedText, draws: list[_Copy]) -> dict[_Copy, AttackedText]:
         copies = {edits: edited(text, edits) for edits in draws}
         for copy in copies.values():
-            copy.attack_attrs["last_transformation"] = self._transformation
+            copy.attack_attrs["last_transformation"] = self.transformation
         # The filter sorts alphabetically, which would spoil the random order.
         allowed = set(map(id, self.filter_transformations(list(copies.values()), text, text)))
         return {edits: copy for edits, copy in copies.items() if id(copy) in allowed}

@@ -14,7 +14,7 @@ from textattack_disp.attacks.members import MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.errors import InputError
 from textattack_disp.text.asides import ASIDES
-from textattack_disp.text.words import Word
+from textattack_disp.text.words import Word, find_words
 
 _PASSES = ((0, 8), (0, 16), (0, 64))
 
@@ -32,7 +32,8 @@ class Asides(Changes):
             raise InputError(f"phrases must be one or more texts, none of them empty; got {phrases!r}")
 
     def menu(self, text: AttackedText, words: Sequence[Word], rng: Random) -> Menu:
-        if not words:
+        # Words that must stay are no reason not to pad.
+        if not (words := words or find_words(text.text)):
             return Menu([])
         origin, field = [(origin, field) for origin, field in fields_at(text) if origin <= words[-1].start][-1]
         end = origin + len(field.rstrip())

@@ -16,7 +16,7 @@ from textattack.shared.utils import color_text
 
 from textattack_disp.attacks.adapter import attacking
 from textattack_disp.text.diff import edits_between
-from textattack_disp.text.edits import apply_edits
+from textattack_disp.text.edits import Edit, apply_edits
 from textattack_disp.victims.base import fields_of
 
 
@@ -36,11 +36,11 @@ def _diff(before: GoalFunctionResult, after: GoalFunctionResult, color_method: s
 
 
 def _marked(text: AttackedText, other: AttackedText, color: str, method: str | None) -> str:
-    fields = [
-        apply_edits(
-            field, [replace(e, after=color_text(e.before, color, method)) for e in edits_between(field, theirs)]
-        )
-        for field, theirs in zip(fields_of(text.tokenizer_input), fields_of(other.tokenizer_input), strict=True)
-    ]
+    def colored(edit: Edit) -> Edit:
+        # An insertion replaces nothing, so there is nothing to mark.
+        return replace(edit, after=edit.before and color_text(edit.before, color, method))
+
+    pairs = zip(fields_of(text.tokenizer_input), fields_of(other.tokenizer_input), strict=True)
+    fields = [apply_edits(field, list(map(colored, edits_between(field, theirs)))) for field, theirs in pairs]
     marked = AttackedText(OrderedDict(zip(text.column_labels, fields, strict=True)))
     return str(marked.printable_text(key_color=("bold", "underline"), key_color_method=method))

@@ -8,14 +8,13 @@ from typing import NamedTuple
 import textattack
 from textattack.shared import AttackedText
 
-from textattack_disp.attacks.adapter import VictimWrapper, attacking
+from textattack_disp.attacks.adapter import VictimWrapper, attacking, classification_goal
 from textattack_disp.attacks.attacked_text import succeeded
-from textattack_disp.attacks.halves import keep_to_half
 from textattack_disp.attacks.long_texts import QuickText, keep_within_budget
-from textattack_disp.attacks.members import MemberSearch
+from textattack_disp.attacks.protection import keep_to_half, keep_words
 from textattack_disp.attacks.replay import Recorded
 from textattack_disp.attacks.transformations import example_rng
-from textattack_disp.errors import RunStoppedError, describe
+from textattack_disp.errors import InputError, RunStoppedError, describe
 from textattack_disp.results.trials import SPARED, UNANSWERED
 from textattack_disp.run.lookahead import Lookahead
 from textattack_disp.run.recipes import Recipe
@@ -24,24 +23,48 @@ from textattack_disp.text.diff import count_changes
 from textattack_disp.victims.base import Victim, as_input, fields_of
 
 
-class Aimed(NamedTuple):
+class BuiltAttack(NamedTuple):
     """An attack, and the wrapper that it was built on, which its goal may hold inside another."""
 
     attack: textattack.Attack
     model: VictimWrapper
+    target_class: int | None = None
 
 
-def aim(recipe: Recipe, victim: Victim, query_budget: int | None, half: str | None) -> Aimed:
+Aimed = BuiltAttack
+
+
+def aim(
+    recipe: Recipe,
+    victim: Victim,
+    query_budget: int | None,
+    half: str | None,
+    *,
+    target_class: int | None = None,
+    keep: Sequence[str] = (),
+) -> BuiltAttack:
+    """With `target_class`, only reaching it is a success. `keep` holds words and phrases to leave alone."""
     # A user's own code is asked only what the search asks, in the search's order.
     may_look_ahead = victim.is_local and not victim.is_random and not query_budget
     model = Lookahead(victim) if may_look_ahead else VictimWrapper(victim)
     attack = recipe.build(model)
     attack.goal_function.query_budget = query_budget or attack.goal_function.query_budget
+    if target_class is not None:
+        _pursue(attack, target_class, len(model.class_names))
     if half:
         keep_to_half(attack, half)
+    keep_words(attack, keep)
     if type(attack.search_method).__module__.startswith("textattack."):
         keep_within_budget(attack)
-    return Aimed(attack, model)
+    return BuiltAttack(attack, model, target_class)
+
+
+def _pursue(attack: textattack.Attack, target_class: int, classes: int) -> None:
+    if not 0 <= target_class < classes:
+        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
+    old, search = attack.goal_function, attack.search_method
+    goal = classification_goal(old.model, target_class, query_budget=old.query_budget, model_batch_size=old.batch_size)
+    attack.goal_function, search.goal_function, search.get_goal_results = goal, goal, goal.get_results
 
 
 def seed_globally(seed: int, *keys: object) -> None:
@@ -49,9 +72,9 @@ def seed_globally(seed: int, *keys: object) -> None:
     textattack.shared.utils.set_seed(example_rng(seed, *keys).getrandbits(32))
 
 
-def run_attacks(aimed: Aimed, cases: Sequence[Case], seed: int) -> list[Outcome]:
-    attack, model = aimed
-    targets = [case for case in cases if not case.is_spared]
+def run_attacks(built: BuiltAttack, cases: Sequence[Case], seed: int) -> list[Outcome]:
+    attack, model, target_class = built
+    targets = [case for case in cases if not case.is_spared and case.label != target_class]
     if isinstance(attack.transformation, Recorded):
         attack.transformation.check_covers([case.texts for case in targets])
     plan = getattr(attack.search_method, "planned_batches", None)
@@ -61,7 +84,7 @@ def run_attacks(aimed: Aimed, cases: Sequence[Case], seed: int) -> list[Outcome]
             plans = [(case.label, plan(AttackedText(_by_column(case.texts)))) for case in targets]
             model.prepare([as_input(case.texts) for case in targets], plans)
     return [
-        Outcome(case.texts, 0, ending=SPARED) if case.is_spared else _run_attack(aimed, case.texts, case.label, seed)
+        _run_attack(built, case.texts, case.label, seed) if case in targets else Outcome(case.texts, 0, ending=SPARED)
         for case in cases
     ]
 
@@ -70,8 +93,8 @@ def _by_column(texts: Sequence[str]) -> OrderedDict[str, str]:
     return OrderedDict(zip(("text",) if len(texts) == 1 else ("premise", "hypothesis"), texts, strict=True))
 
 
-def _run_attack(aimed: Aimed, texts: tuple[str, ...], label: int, seed: int) -> Outcome:
-    attack, model = aimed
+def _run_attack(built: BuiltAttack, texts: tuple[str, ...], label: int, seed: int) -> Outcome:
+    attack, model, target_class = built
     # Every example is attacked, so that all defences are compared on the same ones.
     attack.goal_function.allow_skip = False
     seed_globally(seed, texts)
@@ -89,11 +112,15 @@ def _run_attack(aimed: Aimed, texts: tuple[str, ...], label: int, seed: int) -> 
     finally:
         # TextAttack would keep a million texts, and let one example's scores reach the next.
         attack.clear_cache()
-    # Our own searches keep their last query for confirming a flip.
-    spare = isinstance(attack.search_method, MemberSearch)
+    # With the last query kept for confirming, or only the original asked about, one query is as good as none.
+    spare = getattr(attack.search_method, "keeps_last_query", False) or result.num_queries == 1
     ending = "budget" if result.num_queries + spare >= attack.goal_function.query_budget else "failed"
-    changed, added = map(sum, zip(*map(count_changes, texts, perturbed), strict=True))
     own = result.perturbed_result.attacked_text.attack_attrs
+    if succeeded(result.perturbed_result):
+        ending = "succeeded"
+    elif target_class is not None and result.perturbed_result.output != label:
+        # A text that fell to a third class would pass for a win.
+        perturbed, own = texts, own | {"words_changed": 0, "words_added": 0}
+    changed, added = map(sum, zip(*map(count_changes, texts, perturbed), strict=True))
     record = {"words_changed": changed, "words_added": added} | {name: own[name] for name in RECORDED if name in own}
-    ending = "succeeded" if succeeded(result.perturbed_result) else ending
     return Outcome(perturbed, result.num_queries, ending=ending, record=record)

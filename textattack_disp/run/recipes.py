@@ -22,7 +22,6 @@ from textattack_disp.papers.latent.sentence_network import StoredAutoencoder
 from textattack_disp.registry.attacks import ATTACKS
 from textattack_disp.registry.options import check_options, option_names, split_options
 from textattack_disp.user_code import load_object, user_file
-from textattack_disp.victims.code_digest import code_digest
 
 # TextAttack logs a line for each goal function that it builds.
 textattack.shared.logger.setLevel(logging.ERROR)
@@ -89,7 +88,7 @@ class Recipe(NamedTuple):
 def load_recipe(name: str, entry: Any, shared: Mapping[str, Any], similarity: Embed | None) -> Recipe:
     """`entry` is a registered name, one of TextAttack's, `file.py:name`, or an object."""
     if not isinstance(entry, str):
-        return Recipe(name, _builder(entry, name), _needs(entry), {}, code_digest(entry))
+        return Recipe(name, _builder(entry, name), _needs(entry), {}, _version(entry) or None)
     base, options = split_options(entry)
     marks = [] if entry == name else [entry]
     if base in ATTACKS.own or (base in ATTACKS and not _is_stock(base)):
@@ -99,6 +98,7 @@ def load_recipe(name: str, entry: Any, shared: Mapping[str, Any], similarity: Em
         taken = option_names(builder, skip=1)
         options = {key: value for key, value in shared.items() if key in taken} | options
         builder = partial(builder, **({"similarity": similarity} if "similarity" in taken else {}) | options)
+        options.pop("harmless", None)  # The user's texts, and options are stored.
         marks += filter(None, (_latent_mark(options), ATTACKS.plugin_version(base)))
         if base == "replay":
             marks.append(file_digest(replay_file(options.get("file"))))
@@ -114,9 +114,11 @@ def load_recipe(name: str, entry: Any, shared: Mapping[str, Any], similarity: Em
         builder, marks = partial(builder, **options), [*marks, file_digest(path)]
     else:
         raise InputError(f"unknown attack {base!r}; choose from {', '.join(ATTACKS)}, a stock recipe, or file.py:name")
-    if version := getattr(found, "version", None):
-        marks.append(f"version {version}")
-    return Recipe(name, builder, _needs(found), options, " ".join(marks) or None)
+    return Recipe(name, builder, _needs(found), options, " ".join(filter(None, [*marks, _version(found)])) or None)
+
+
+def _version(found: Any) -> str:
+    return f"version {version}" if (version := getattr(found, "version", None)) else ""
 
 
 def _is_stock(name: str) -> bool:
