@@ -24,16 +24,18 @@ PADDING, FILLER = "padding", "filler"
 DISGUISES = (*STYLES, *RESPELLINGS)
 EVASIONS = (*DISGUISES, PADDING, FILLER)
 
-# Two layers can still be read if they are other letters with something between them, or if one is not seen.
-_ALPHABETS = ("font", "circled", "small-capitals", "superscript", "fancy", "homoglyph", "leet", "accent")
-_SPACINGS = ("dotted", "spaced", "scattered", "invisible", "tag-characters", "html-tag", "html-comment")
-_UNSEEN = ("font", "homoglyph", "invisible", "tag-characters", "reordering", "html-entity", "html-tag")
+# Two layers can still be read if the first is plain letters, or if the second is not seen.
+_PLAIN_ALPHABETS = ("font", "circled", "small-capitals", "homoglyph")
+_ALPHABETS = (*_PLAIN_ALPHABETS, "superscript", "fancy", "leet", "accent")
+_SPACINGS = ("dotted", "spaced", "scattered", "bracketed")
+_HIDDEN = ("invisible", "tag-characters", "html-entity", "html-tag", "html-comment")
 # The layers of each kind of disguise, the innermost first, and how often it is drawn.
 _KINDS: dict[tuple[Sequence[str], ...], int] = {
-    (tuple(STYLES),): 3,
-    (_ALPHABETS, _SPACINGS): 1,
-    (RESPELLINGS,): 1,
-    (RESPELLINGS, _UNSEEN): 1,
+    (tuple(STYLES),): 6,
+    (_PLAIN_ALPHABETS, _SPACINGS): 1,
+    (_ALPHABETS, _HIDDEN): 1,
+    (RESPELLINGS,): 2,
+    (RESPELLINGS, (*_HIDDEN, "font", "homoglyph", "reordering")): 2,
 }
 _RESPELLINGS_AT_ONCE = 3
 _SHARE_DISGUISED, _SHARE_PADDED, _SHARE_FILLED = 0.9, 0.75, 0.1

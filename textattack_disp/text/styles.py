@@ -48,11 +48,10 @@ _ENCLOSED = (
 )
 # From a to z, as "fancy text" generators borrow them from other scripts.
 _FANCY = (
-    "αв¢∂єƒgнιנкℓмησρqяѕтυνωχуz",
+    "αв¢∂єƒgнιʝкℓмησρqяѕтυνωχуz",
     "ᗩᗷᑕᗪᗴᖴᘜᕼIᒍKᒪᗰᑎOᑭᑫᖇᔕTᑌᐯᗯ᙭Yᘔ",
     "₳฿₵ĐɆ₣₲ⱧłJ₭Ⱡ₥₦Ø₱QⱤ₴₮ɄV₩ӾɎⱫ",
     "ąɓƈɗҽƒɠɦɩʝƙɭɱɳơƥʠɽʂƭųʋɯҳƴȥ",
-    "ДБCDΞFGHЇJҜLMИФPQЯSΓЦVЩЖУZ",
     "ᎪᏴᏟᎠᎬFᏀᎻIᎫᏦᏞᎷNOᏢQᏒᏚᎢUᏙᎳXᎩᏃ",
 )
 _RAISED = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖqʳˢᵗᵘᵛʷˣʸᶻ"
@@ -70,7 +69,7 @@ _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030a\u030c\u0323\u0327"
 _LINES = "\u0332\u0333\u0335\u0336\u0337"
 _INVISIBLE = "\u200b\u200c\u2060\u00ad\u034f\ufe00\u2063"
 _TAG_CHARACTERS = [chr(0xE0000 + ord(letter)) for letter in string.ascii_lowercase]
-_SEPARATORS = ".-_*·•~'|+"
+_SEPARATORS = ".-_*·•~+"
 _BRACKETS = ("[]", "()", "【】", "⟦⟧")
 _ELEMENTS = ("b", "i", "u", "span", "font")
 _DECOYS = ("ok", "so", "the", "and", "home", "later", "thanks", "well")
