@@ -22,3 +22,11 @@ def test_a_layer_that_is_exchanged_between_calls_is_used(tiny_classifier):
     assert classifier.logits(["good"]).shape == (1, 2)
     classifier.model.classifier = torch.nn.Linear(classifier.model.config.hidden_size, 5)
     assert classifier.logits(["good"]).shape == (1, 5)
+
+
+def test_a_config_without_the_settings_that_transformers_5_dropped(tiny_classifier):
+    classifier = load_classifier(str(tiny_classifier))
+    before = replace(classifier).logits(["a good film"])
+    for name in ("pruned_heads", "is_decoder", "position_embedding_type"):
+        vars(classifier.model.config).pop(name, None)
+    assert classifier.logits(["a good film"]).tolist() == before.tolist()

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import sys
 from textattack.constraints.semantics.sentence_encoders import UniversalSentenceEncoder
 
 from tests import toys
+from textattack_disp.models.hub import MINILM, Source, load_tokenizer, pinned
 from textattack_disp.models.meaning import USE_URL
 
 
@@ -23,6 +25,11 @@ print(answer.name, len(connections))
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}", "no_proxy": "127.0.0.1"}
         done = subprocess.run([sys.executable, "-c", code], env=os.environ | hub, capture_output=True, timeout=300)
     assert done.stdout.split() == [b"POSITIVE", b"1"], done.stderr[-2000:]
+
+
+def test_a_hub_model_is_pinned_to_the_commit_that_was_loaded():
+    load_tokenizer(source := Source(MINILM.name))
+    assert re.fullmatch("[0-9a-f]{40}", pinned(source).revision)
 
 
 def test_use_is_the_version_that_textattacks_thresholds_are_for():

@@ -31,7 +31,7 @@ _SECONDS_FOR_THE_HUB = 3
 
 def load_pretrained(auto_class: Any, source: Source, *, may_lack: str | None = None, **options: Any) -> tuple[Any, Any]:
     """A model and its tokenizer. Weights that the checkpoint lacks are an error, unless they match `may_lack`."""
-    model, report = load_part(auto_class, source, output_loading_info=True, **options)
+    model, report = load_part(auto_class, source, output_loading_info=True, **{"dtype": "float32"} | options)
     if missing := [key for key in report["missing_keys"] if not (may_lack and re.search(may_lack, key))]:
         raise InputError(f"{source.name} is not a trained {type(model).__name__}: it lacks {min(missing)}")
     return model, load_tokenizer(source)
@@ -44,7 +44,6 @@ def load_tokenizer(source: Source) -> Any:
 
 
 def load_part(auto_class: Any, source: Source, **options: Any) -> Any:
-    from huggingface_hub import try_to_load_from_cache
     from transformers import logging
 
     name = source.name
@@ -53,17 +52,26 @@ def load_part(auto_class: Any, source: Source, **options: Any) -> Any:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        config = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json", None, source.revision)
         # A commit never changes, so a cached copy needs no word with the hub, unless it is incomplete.
-        if isinstance(config, str) and (source.revision or not _hub_answers()):
+        if (cached := _cached_folder(source)) and (source.revision or not _hub_answers()):
             with suppress(Exception):
-                return auto_class.from_pretrained(Path(config).parent, **options)
+                return auto_class.from_pretrained(cached, **options)
         return auto_class.from_pretrained(name, revision=source.revision, **options)
     except Exception as error:
         # A damaged tokenizer file raises a bare Exception.
         raise InputError(f"cannot load the model {name}: {first_line(error)}") from error
     finally:
         logging.set_verbosity(verbosity)
+
+
+def _cached_folder(source: Source) -> Path | None:
+    """It is named after its commit."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(source.name).is_dir():
+        return None
+    config = try_to_load_from_cache(source.name, "config.json", None, source.revision)
+    return Path(config).parent if isinstance(config, str) else None
 
 
 @ttl_cache(ttl=60)
@@ -74,7 +82,8 @@ def _hub_answers() -> bool:
     try:
         url = hf_hub_url(DISTILBERT.name, "config.json")
         return bool(get_session().head(url, timeout=_SECONDS_FOR_THE_HUB).status_code < 500)
-    except OSError:
+    except Exception:
+        # Each release of the hub's client has another HTTP library, with its own errors.
         return False
 
 
@@ -84,8 +93,9 @@ def folder_digest(folder: Path) -> str:
     return "".join(file_digest(path)[:16] for path in weights)
 
 
-def pinned(source: Source, model: Any) -> Source:
-    """The source of a loaded model, in a form that finds the same weights later and from any directory."""
+def pinned(source: Source) -> Source:
+    """The source of a model that has been loaded, in a form that finds the same weights later, from any directory."""
     if Path(source.name).is_dir():
         return Source(str(Path(source.name).resolve()))
-    return Source(source.name, source.revision or model.config._commit_hash)
+    cached = _cached_folder(source)
+    return Source(source.name, cached.name) if cached else source

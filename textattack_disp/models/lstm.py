@@ -34,6 +34,10 @@ class LstmForSequenceClassification(PreTrainedModel):
         nn.init.uniform_(self.embedding.weight, -0.05, 0.05)
         for layer in (self.lower, self.upper):
             nn.init.constant_(layer.get_parameter("bias_hh_l0").data.chunk(4)[1], 2.0)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """The library's own draws would replace those above."""
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding

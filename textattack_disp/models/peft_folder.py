@@ -38,9 +38,16 @@ def load_adapted(auto_class: Any, source: Source, **given: Any) -> tuple[Any, An
             own = load_part(AutoConfig, base).num_labels
             options |= {} if own == min(classes) else {"num_labels": min(classes)}
         model, report = load_part(
-            auto_class, base, output_loading_info=True, ignore_mismatched_sizes=True, **options, **given
+            auto_class,
+            base,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+            dtype="float32",
+            **options,
+            **given,
         )
-        untrained = [*report["missing_keys"], *report["mismatched_keys"]]
+        # transformers 5 gives a mismatched key with its two shapes.
+        untrained = [*report["missing_keys"], *(k if isinstance(k, str) else k[0] for k in report["mismatched_keys"])]
         if missing := [key for key in untrained if not any(name.endswith(f".{key}") for name in shapes)]:
             raise InputError(f"{folder} is not a trained classifier: it and its base both lack {min(missing)}")
         adapted = PeftModel.from_pretrained(model, folder).eval()

@@ -32,7 +32,7 @@ def can_unpad(base: Any) -> bool:
     config = base.config
     return (
         getattr(config, "position_embedding_type", "absolute") == "absolute"
-        and not (config.is_decoder or getattr(config, "pruned_heads", None))
+        and not (getattr(config, "is_decoder", False) or getattr(config, "pruned_heads", None))
         and all(parameter.is_cpu and parameter.dtype == torch.float32 for parameter in base.parameters())
         and is_unchanged(base)
     )
@@ -86,7 +86,7 @@ class UnpaddedEncoder(nn.Module):
         real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
         if wanted is None:
             wanted = real & (torch.arange(real.shape[1]) == 0) if self._first_token_only else real
-        types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
+        types = {"token_type_ids": token_type_ids} if hasattr(self.embeddings, "token_type_embeddings") else {}
         padded = self.embeddings(input_ids=input_ids, **types)
         runs = [(len(list(texts)), length) for length, texts in groupby(real.sum(dim=1).tolist()) if length]
         states = padded[real]

@@ -62,7 +62,7 @@ def fine_tune(
     # The folder then cuts texts where training did.
     tokenizer.model_max_length = limit = min(tuning.max_tokens, token_limit(model, tokenizer) or tuning.max_tokens)
     data = Labelled.of(examples, tokenizer, limit)
-    settings = {"encoder": asdict(pinned(source, model)), **asdict(tuning), "data": data.describe(), "seed": seed}
+    settings = {"encoder": asdict(pinned(source)), **asdict(tuning), "data": data.describe(), "seed": seed}
 
     def draw(rng: Random) -> list[LabelledText]:
         row = rng.choice(data.train)

@@ -66,7 +66,7 @@ def train_channel(
     network = Network(tunable_encoder(AutoModelForMaskedLM, encoder, _RANK, frozen_share=1 / 3))
     manifest: dict[str, Any] = {
         "kind": "channel",
-        "encoder": asdict(pinned(encoder, network.encoder.model)),
+        "encoder": asdict(pinned(encoder)),
         "vectors": DEFAULT_VECTORS,
         "extra_vectors": vector_sets[1].fingerprint if vectors_file else None,
         "adapted_from": parent.fingerprint if parent else None,

@@ -60,7 +60,7 @@ def train_disp(
     probe = new_probe(2)
     manifest: dict[str, Any] = {
         "kind": "disp",
-        "encoder": asdict(pinned(encoder, probe.encoder.model)),
+        "encoder": asdict(pinned(encoder)),
         "vectors": vectors.fingerprint if vectors_file else DEFAULT_VECTORS,
         "data": [corpus.describe() for corpus in corpora],
         "steps": steps,

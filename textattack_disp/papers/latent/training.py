@@ -52,7 +52,7 @@ def train_autoencoder(
     batch_tokens = data.batch_tokens(_BATCH_ROWS)
     steps = data.steps(epochs, batch_tokens)
     manifest = {
-        "encoder": asdict(pinned(source, encoder)),
+        "encoder": asdict(pinned(source)),
         **asdict(shape),
         "classes": len(data.class_names),
         "class_weight": class_weight,
