@@ -13,6 +13,7 @@ from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.defenses.foreign import FunctionDefense
 from textattack_disp.defenses.rewriter import NoDefense
+from textattack_disp.models.hub import Source
 from textattack_disp.registry.attacks import ATTACKS
 from textattack_disp.registry.options import option_names
 from textattack_disp.run.attacks import aim, run_attacks
@@ -41,7 +42,8 @@ def model(trained_classifier):
 
 
 @pytest.fixture(autouse=True)
-def file_to_replay(tmp_path, monkeypatch):
+def small_inputs(tmp_path, monkeypatch, tiny_encoder):
+    monkeypatch.setattr("textattack_disp.attacks.word_recipes.BERT", Source(str(tiny_encoder)))
     rows = [{"original": text, "perturbed": text.replace("was", "wsa")} for text in (TEXT, OTHER_TEXT)]
     monkeypatch.setenv("TEXTATTACK_DISP_REPLAY", str(toys.write_jsonl(tmp_path / "replay.jsonl", rows)))
 
@@ -112,17 +114,12 @@ def test_behind_any_defence_a_frail_text_falls_and_a_firm_one_holds(name, model,
 
 
 def test_only_the_target_class_is_a_success(name, model):
-    victim = ByRule(model, lambda text: 2 if text == TEXT else 1 if len(text) > 40 and in_half(text) else 0)
-    if name != "replay":
-        [reached] = outcomes(name, victim, (TEXT, 2), target_class=0)
-        assert (reached.ending, victim.rule(*reached.perturbed)) == ("succeeded", 0)
+    victim = ByRule(model, lambda text: 2 if text == TEXT else zlib.crc32(text.encode()) % 2)
+    [reached] = outcomes(name, victim, (TEXT, 2), target_class=0)
+    assert name == "replay" or (reached.ending, victim.rule(*reached.perturbed)) == ("succeeded", 0)
     victim = ByRule(model, lambda text: 2 if text == TEXT else 1)
     missed, there = outcomes(name, victim, (TEXT, 2), (OTHER_TEXT, 0), target_class=0)
     assert missed.ending != "succeeded" and missed.perturbed == (TEXT,) and there.ending == "spared"
-
-
-def in_half(text):
-    return zlib.crc32(text.encode()) % 2
 
 
 def test_words_to_keep_stay_though_only_they_decide(name, model):

@@ -11,6 +11,9 @@ from textattack_disp import InputError, benchmark
 from textattack_disp.attacks import Standard
 from textattack_disp.attacks.long_texts import QuickText
 from textattack_disp.results.trials import read_trials
+from textattack_disp.run.attacks import aim, run_attacks
+from textattack_disp.run.recipes import load_recipe
+from textattack_disp.run.tasks import Case
 from textattack_disp.text.diff import count_changes
 from textattack_disp.victims.base import Prediction
 from textattack_disp.victims.reduced import ReducedPrecision
@@ -65,6 +68,29 @@ def test_one_option_picks_the_half_for_every_attack(bench, tmp_path, trained_cla
     for trial in trials:
         assert trial.perturbed[1 - field] == PAIR[1 - field], trial.attack
         assert trial.perturbed[field] != PAIR[field] or trial.attack == "latent-fgsm", trial.attack
+
+
+def test_the_users_harmless_texts_reach_the_attack_and_are_not_stored():
+    recipe = load_recipe("evader", "evader(tricks=padding, tries=2)", {"harmless": ["see you at noon"]}, None)
+    asked = []
+    built = aim(
+        recipe, toys.wrap(lambda texts: asked.extend(texts) or [[0.0, 2.0]] * len(texts)).as_victim(), None, None
+    )
+    [outcome] = run_attacks(built, [Case(0, ("win a prize",), 1)], 0)
+    assert "see you at noon" in asked[-1] and "noon" not in repr((recipe.options, recipe.fingerprint))
+    assert (outcome.ending, outcome.record["tries"]) == ("failed", 2)
+
+
+@pytest.mark.parametrize("name", ["deepwordbug", "pruthi"])
+def test_a_stock_recipe_takes_a_target_words_to_keep_and_a_tiny_budget(name):
+    def run(budget=None, **options):
+        model = toys.wrap(lambda texts: [[3.0 * ("good" not in t), 2.0 * ("story" not in t), 1.5] for t in texts])
+        built = aim(load_recipe(name, name, {}, None), model.as_victim(), budget, None, **options)
+        return run_attacks(built, [Case(0, ("it is a good story",), 2)], 0)[0]
+
+    for outcome in (run(target_class=1), run(keep=["GOOD"])):
+        assert outcome.ending == "succeeded" and "good" in outcome.perturbed[0]
+    assert [run(keep=["good story"]).ending, run(2).ending, run(1).ending] == ["failed", "budget", "budget"]
 
 
 def test_replay_tries_each_text_of_the_file_and_names_its_trick(bench, tmp_path):

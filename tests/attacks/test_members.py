@@ -4,15 +4,18 @@ import pickle
 from collections import Counter, OrderedDict
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from textattack import Attack
+from textattack.goal_functions import TargetedClassification, UntargetedClassification
 from textattack.search_methods import GreedySearch
 from textattack.shared import AttackedText
 
 from tests import toys
-from textattack_disp import DefendedModelWrapper, InputError
-from textattack_disp.attacks import Charmer, Disguise, Padding, Standard, Synonym
+from textattack_disp import DefendedModelWrapper, InputError, TransformerWrapper, load_defense
+from textattack_disp.attacks import Charmer, Disguise, DispSwap, Padding, Standard, Synonym
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.changes import Limit
 from textattack_disp.attacks.disguise import WordDisguise
@@ -24,6 +27,7 @@ from textattack_disp.text.dictionary import dictionary_words
 from textattack_disp.text.diff import count_changes
 from textattack_disp.text.tricks import TRICKS, disguises
 from textattack_disp.text.words import find_words
+from textattack_disp.victims.base import AFRESH
 
 TEXT = "the film was really lovely and the cast was quite clever ."
 FOUR_TO_HIDE = "a good film , a great cast , a lovely score and a clever ending"
@@ -135,6 +139,50 @@ def test_a_flip_by_chance_is_no_success():
     assert not succeeded(run(Disguise.build(fickle, seed=0))[0])
 
 
+def test_a_flip_that_only_a_cache_repeats_is_no_success():
+    assert not succeeded(run(Disguise.build(lambda texts: [int(t == TEXT or AFRESH.get()) for t in texts]))[0])
+
+
+@pytest.mark.parametrize(
+    ("goal", "options"),
+    [(TargetedClassification, {"target_class": 0}), (UntargetedClassification, {"target_max_score": 0.2})],
+)
+def test_a_search_goes_past_the_first_wrong_class_if_its_goal_asks_for_more(goal, options):
+    def by_praise(texts):
+        return [[-4.0 * abs(praise - label) + label for label in range(3)] for _, praise in toys.keyword_scores(texts)]
+
+    def by_doubt(texts):
+        return [[0.0, 2.5 * praise - 3] for _, praise in toys.keyword_scores(texts)]
+
+    model, label = (by_praise, 2) if "target_class" in options else (by_doubt, 1)
+    own = Disguise.build(toys.wrap(model), seed=0)
+    attack = Attack(goal(own.goal_function.model, **options), [], own.transformation, own.search_method)
+    result, _, record = run(attack, label=label)
+    assert (succeeded(result), result.output, record["words_changed"]) == (True, 0, 2)
+
+
+@pytest.mark.parametrize("classes", [300, 3_000, 20_000])
+@pytest.mark.parametrize("recipe", [Standard, DispSwap])
+def test_a_model_may_have_thousands_of_classes(recipe, classes):
+    def scores(texts):
+        return np.array([np.eye(1, classes, int("lovely" in text))[0] * 16 for text in texts])
+
+    assert succeeded(run(recipe.build(toys.wrap(scores), seed=0))[0])
+
+
+@pytest.mark.parametrize("defense", ["fgws", "rsv(copies=1)"])
+def test_a_firm_text_holds_through_every_member_behind_a_defence_that_decides(trained_classifier, defense):
+    model = DefendedModelWrapper(
+        TransformerWrapper.from_pretrained(trained_classifier, cutoff=1e-9), load_defense(defense)
+    )
+    assert not succeeded(run(Standard.build(model, seed=0), "good")[0])
+
+
+def test_charmer_edits_the_marks_before_the_first_word():
+    _, text, _ = run(Charmer.build(toys.wrap(lambda texts: [[0.5, t.count("(")] for t in texts])), "(so) it is")
+    assert text in (" so) it is", "so) it is")
+
+
 def test_against_a_vote_that_mostly_flips_the_text_that_flips_most_is_returned():
     asked = Counter()
 
@@ -160,6 +208,7 @@ def test_padding_leaves_the_text_whole_and_keeps_to_its_limit():
     assert before.strip() in ASIDES and after.strip() in ASIDES and before.strip() != after.strip()
     assert (record["words_changed"], record["words_added"]) == (0, len(f"{before} {after}".split()))
     assert record["words_added"] <= 12
+    assert Padding.build(toys.wrap(swayed), seed=0).attack(TEXT, 1).diff_color("file")[0] == TEXT
     assert not succeeded(run(Padding.build(toys.wrap(swayed), max_added=7, seed=0))[0])
 
 

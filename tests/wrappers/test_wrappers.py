@@ -11,6 +11,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 
 from tests import toys
 from textattack_disp import DefendedModelWrapper, InputError, TransformerWrapper, load_defense
+from textattack_disp.attacks import DispSwap
 from textattack_disp.models.classifier import Classifier
 
 
@@ -35,7 +36,8 @@ def test_scores_are_the_models_own_in_the_callers_order(tiny, texts):
     torch.testing.assert_close(tiny(texts), reference(tiny, texts), atol=1e-4, rtol=0)
 
 
-def test_a_text_just_scored_does_not_reach_the_model_again(tiny, monkeypatch):
+def test_a_text_just_scored_does_not_reach_a_frozen_model_again(tiny, monkeypatch):
+    tiny.as_victim().classifier.is_frozen = True
     batches, run = [], Classifier._run
     monkeypatch.setattr(Classifier, "_run", lambda *arguments: batches.append(len(arguments[-1])) or run(*arguments))
     first = tiny(["good", "dull"])
@@ -64,6 +66,19 @@ def test_training_the_model_reaches_the_wrapper(tiny):
         tiny.model.classifier.weight.mul_(-1)
     assert not torch.allclose(tiny(["good"]), before)
     torch.testing.assert_close(tiny(["good"]), reference(tiny, ["good"]), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("is_defended", [False, True])
+def test_an_attack_moves_the_model_to_its_device(tiny, monkeypatch, is_defended):
+    monkeypatch.setattr("textattack.shared.utils.device", "meta")
+    DispSwap.build(DefendedModelWrapper(tiny, load_defense("none")) if is_defended else tiny).cuda_()
+    assert tiny.model.device.type == "meta"
+
+
+def test_textattacks_trainer_may_hand_back_another_model(tiny, trained_classifier):
+    trained = TransformerWrapper.from_pretrained(trained_classifier)
+    tiny.model = trained.model
+    torch.testing.assert_close(tiny(["good"]), trained(["good"]))
 
 
 def test_a_used_wrapper_can_go_to_another_process(tiny):

@@ -60,7 +60,7 @@ def aim(
 
 
 def _pursue(attack: textattack.Attack, target_class: int, classes: int) -> None:
-    if not 0 <= target_class < classes:
+    if classes and not 0 <= target_class < classes:
         raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
     old, search = attack.goal_function, attack.search_method
     goal = classification_goal(old.model, target_class, query_budget=old.query_budget, model_batch_size=old.batch_size)
