@@ -7,14 +7,13 @@ from random import Random
 
 import pytest
 from textattack.commands.augment_command import AugmentCommand
-from textattack.constraints.pre_transformation import StopwordModification
 from textattack.goal_functions import TargetedClassification
 from textattack.shared import AttackedText
 
 from textattack_disp import InputError, register
 from textattack_disp.attacks import DisguiseAugmenter, Evader, EvaderAugmenter
 from textattack_disp.attacks.attacked_text import succeeded
-from textattack_disp.attacks.halves import keep_to_half
+from textattack_disp.attacks.protection import keep_to_half
 
 TEXT = "claim your free prize today at the front desk"
 
@@ -96,15 +95,9 @@ def test_a_target_class_is_honoured():
     assert succeeded(result) and result.output == 2 and result.attacked_text.attack_attrs["tries"] > 1
 
 
-def test_barred_words_stand_whole_in_every_try():
-    class Kept(StopwordModification):
-        def check_compatibility(self, transformation):
-            return True
-
-    attack = Evader.build(model := Filter(), seed=0, tries=150)
-    attack.pre_transformation_constraints.append(Kept(stopwords=["free", "prize"]))
-    attack.attack(TEXT, 1)
-    assert len(model.asked) > 140 and all(" free prize " in text for text in model.asked)
+def test_kept_words_stand_whole_in_every_try():
+    tries = tries_at(tries=150, keep="Free prize")
+    assert len(tries) > 140 and all(" free prize " in text for text in tries)
 
 
 @pytest.mark.parametrize(("half", "other"), [("first", 1), ("second", 0)])

@@ -15,6 +15,7 @@ from textattack_disp.attacks.adapter import as_wrapper, classification_goal
 from textattack_disp.attacks.attacked_text import edited, fields_at, open_words, succeeded
 from textattack_disp.attacks.changes import Change, Plan, as_edits
 from textattack_disp.attacks.printing import PrintableAttack
+from textattack_disp.attacks.protection import keep_words
 from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
@@ -125,6 +126,7 @@ class Evader(AttackRecipe):
         *,
         tries: int = TRIES,
         harmless: Sequence[str] = (),
+        keep: Sequence[str] | str = (),
         tricks: Sequence[str] | str | None = None,
         without: Sequence[str] | str = (),
         seed: int | None = None,
@@ -135,6 +137,7 @@ class Evader(AttackRecipe):
             model_wrapper: The victim.
             tries: The most tries at one text.
             harmless: For a filter, texts that it should pass, to pad with. Without any, it pads with neutral remarks.
+            keep: Words and phrases to leave as they are.
             tricks: The tricks to use. None means all.
             without: The tricks to leave out. `html` stands for all that need a browser.
             seed: With the text, it decides every random choice. None follows TextAttack's `--random-seed`.
@@ -145,4 +148,6 @@ class Evader(AttackRecipe):
             raise InputError("harmless must be a list of texts")
         model = as_wrapper(model_wrapper)
         evasion = Evasion(chosen_tricks(tricks, without), harmless, model.token_limit)
-        return PrintableAttack(classification_goal(model, None), [], Evasions(evasion, tries, seed), TrySearch())
+        attack = PrintableAttack(classification_goal(model, None), [], Evasions(evasion, tries, seed), TrySearch())
+        keep_words(attack, [keep] if isinstance(keep, str) else keep)
+        return attack
