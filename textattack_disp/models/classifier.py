@@ -55,7 +55,7 @@ def load_classifier(name: str, **options: Any) -> "Classifier":
 @dataclass(eq=False)
 class Classifier:
     """`max_length` lowers the token limit. The model may be trained between calls, unless the caller vouches with
-    `is_frozen` that it will not change: then its weights are laid out for speed, and recent answers are kept."""
+    `is_frozen` that it will not change: then its weights are copied and laid out for speed."""
 
     model: Any
     tokenizer: Any
@@ -68,7 +68,7 @@ class Classifier:
         self.token_limit = min(limits, default=None)
         # A fast tokenizer keeps its truncation as state, so two threads cannot share it.
         self._lock = RLock()
-        self._built_for: object = None
+        self._state: list[object] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Classifier, (self.model, self.tokenizer, self.precision, self.max_length)
@@ -86,7 +86,8 @@ class Classifier:
             found = {key: recent[key] for key in keys if key in recent}
             are_cut = [self._is_cut(text, len(ids)) for text, ids in zip(texts, encoded["input_ids"], strict=True)]
         found.update(self._run(model, list(encoded), [key for key in dict.fromkeys(keys) if key not in found]))
-        if self.is_frozen:
+        # Anyone else's model may have switches that we cannot watch, such as which adapter is on.
+        if self._is_stock or self.is_frozen:
             with self._lock:
                 recent.update(found)
         return np.array([found[key] for key in keys]), are_cut
@@ -140,13 +141,22 @@ class Classifier:
         return tokens == self.token_limit and len(self.encode([text], max_length=tokens + 1)["input_ids"][0]) > tokens
 
     def _refresh(self) -> None:
-        """A view that shares the model's parameters goes stale only when they are exchanged or moved."""
-        state = self.model.device if self.is_frozen else [(id(p), p.data_ptr()) for p in self.model.parameters()]
-        if state != self._built_for:
-            self._built_for, self._is_stock = state, is_stock_classifier(self.model)
+        """Makes the view anew, and forgets recent answers, if the model has changed."""
+        watched = [] if self.is_frozen else list(self.model.parameters())
+        # A tensor made in inference mode has no version.
+        state = [self.model.device, *((p.data_ptr(), p.is_inference() or p._version) for p in watched)]
+        if state != self._state or not torch.equal(self._sampled(), self._values):
+            self._state, self._is_stock = state, is_stock_classifier(self.model)
             shares_weights = self.precision == "fp32" and not self.is_frozen
             self._runner = classifier_view(self.model, None if shares_weights else self.precision)
             self._recent: LRUCache[_Encoded, NDArray[np.float64]] = LRUCache(_RECENT_TEXTS)
+            # Versions miss fused optimisers and writes to `.data`. A column sees a step that moves only one row.
+            weights = [p.detach() for p in watched if self._is_stock and p.device == self.model.device]
+            self._samples = [weight[:, 0] if weight.dim() == 2 else weight.flatten() for weight in weights]
+            self._values: Tensor = self._sampled()
+
+    def _sampled(self) -> Tensor:
+        return torch.cat(self._samples or [torch.empty(0)])
 
     def _run(self, model: Any, columns: Sequence[str], rows: Sequence[_Encoded]) -> dict[_Encoded, Any]:
         found: dict[_Encoded, Any] = {}
