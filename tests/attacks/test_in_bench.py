@@ -90,7 +90,8 @@ def test_a_stock_recipe_takes_a_target_words_to_keep_and_a_tiny_budget(name):
 
     for outcome in (run(target_class=1), run(keep=["GOOD"])):
         assert outcome.ending == "succeeded" and "good" in outcome.perturbed[0]
-    assert [run(keep=["good story"]).ending, run(2).ending, run(1).ending] == ["failed", "budget", "budget"]
+    assert [run(keep=["good story"]).ending, run(1).ending] == ["failed", "budget"]
+    assert run(2, keep=["good", "story"]).ending == "budget"
 
 
 def test_replay_tries_each_text_of_the_file_and_names_its_trick(bench, tmp_path):

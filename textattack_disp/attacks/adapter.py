@@ -109,7 +109,7 @@ class VictimWrapper(ModelWrapper):
         """The model without its defences, to transfer from. None if it has none."""
         return None if self._bare is self._victim else VictimWrapper(self._bare)
 
-    def gradient(self, surrogate: TransformerVictim | None = None) -> VictimGradient | None:
+    def gradient(self, surrogate: Victim | None = None) -> VictimGradient | None:
         """The model's gradient, or None if it gives none. It passes a defence as if that changed nothing.
 
         Args:
@@ -180,12 +180,9 @@ def classification_goal(model: Any, target_class: int | None, **options: Any) ->
     """The goal of reaching a class, or any wrong one."""
     if target_class is None:
         return UntargetedClassification(model, **options)
+    if (classes := len(getattr(model, "class_names", ()))) and not 0 <= target_class < classes:
+        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
     return TargetedClassification(model, target_class=target_class, **options)
-
-
-def target_of(goal: Any) -> int | None:
-    """The class that a goal wants reached, or None if any wrong one will do."""
-    return getattr(goal, "target_class", None)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
+from more_itertools import interleave_longest
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
@@ -141,12 +142,6 @@ class AllOf(Changes):
             by_span.setdefault((slot.start, slot.end), []).append(slot)
 
         def merged(slots: list[Slot]) -> Slot:
-            return Slot(slots[0].start, slots[0].end, lambda: in_turns([slot.options for slot in slots]))
+            return Slot(slots[0].start, slots[0].end, lambda: list(interleave_longest(*(s.options for s in slots))))
 
         return Menu(list(map(merged, by_span.values())), [check for menu in menus for check in menu.checks])
-
-
-def in_turns(lists: Sequence[Sequence[Change]]) -> list[Change]:
-    """The first of each list, then the second of each, and so on."""
-    longest = max(map(len, lists), default=0)
-    return [options[index] for index in range(longest) for options in lists if index < len(options)]

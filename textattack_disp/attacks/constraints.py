@@ -23,11 +23,18 @@ _NEGATION = regex.compile(
 )
 
 
-class WholeWords(Constraint):
-    """Each change puts one word of letters in one whole word's place."""
+class _AgainstOriginal(Constraint):
+    """Subclasses check one text, or many at once."""
 
     def __init__(self) -> None:
         super().__init__(compare_against_original=True)
+
+    def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
+        return bool(self._check_constraint_many([transformed_text], reference_text))
+
+
+class WholeWords(_AgainstOriginal):
+    """Each change puts one word of letters in one whole word's place."""
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
         spans = {(word.start, word.end) for word in find_words(reference_text.text)}
@@ -35,7 +42,7 @@ class WholeWords(Constraint):
         return all((edit.start, edit.end) in spans and edit.after.isalpha() for edit in edits)
 
 
-class MaxShareChanged(Constraint):
+class MaxShareChanged(_AgainstOriginal):
     """A limit on the words that change.
 
     Args:
@@ -44,7 +51,7 @@ class MaxShareChanged(Constraint):
     """
 
     def __init__(self, share: float = 0.2, at_least: int = 1) -> None:
-        super().__init__(compare_against_original=True)
+        super().__init__()
         self.share, self.at_least = share, at_least
 
     def limit(self, text: AttackedText) -> int:
@@ -64,11 +71,8 @@ class MaxShareChanged(Constraint):
         return ["share"]
 
 
-class WordConstraint(Constraint):
+class WordConstraint(_AgainstOriginal):
     """Judges each replaced word alone, so a search can ask before it builds a text."""
-
-    def __init__(self) -> None:
-        super().__init__(compare_against_original=True)
 
     @abstractmethod
     def allows(self, pairs: Sequence[Pair]) -> list[bool]:
@@ -88,9 +92,6 @@ class WordConstraint(Constraint):
         verdicts = iter(self.allows([pair for group in groups for pair in group]))
         passed = [all(list(islice(verdicts, len(group)))) for group in groups]
         return [text for text, is_allowed in zip(transformed_texts, passed, strict=True) if is_allowed]
-
-    def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
-        return bool(self._check_constraint_many([transformed_text], reference_text))
 
 
 class SameNegation(WordConstraint):
@@ -138,7 +139,7 @@ class NoAntonyms(WordConstraint):
         return ["max_contradiction"]
 
 
-class Entailed(Constraint):
+class Entailed(_AgainstOriginal):
     """The original must entail the changed text. This catches what looks harmless out of context.
 
     Args:
@@ -146,7 +147,7 @@ class Entailed(Constraint):
     """
 
     def __init__(self, min_entailment: float = 0.85) -> None:
-        super().__init__(compare_against_original=True)
+        super().__init__()
         self.min_entailment = min_entailment
         entailment()
 
@@ -174,7 +175,7 @@ class Entailed(Constraint):
         return ["min_entailment"]
 
 
-class SentenceSimilarity(Constraint):
+class SentenceSimilarity(_AgainstOriginal):
     """A floor on the cosine between sentence vectors.
 
     Args:
@@ -183,7 +184,7 @@ class SentenceSimilarity(Constraint):
     """
 
     def __init__(self, threshold: float = 0.8, encode: Embed | None = None) -> None:
-        super().__init__(compare_against_original=True)
+        super().__init__()
         self.threshold, self._encode = threshold, encode or sentence_encoder()
 
     def _check_constraint_many(
@@ -192,9 +193,6 @@ class SentenceSimilarity(Constraint):
         vectors = self._encode([text.text for text in (reference_text, *transformed_texts)])
         cosines = (vectors[1:] @ vectors[0]).tolist()
         return [text for text, cosine in zip(transformed_texts, cosines, strict=True) if cosine >= self.threshold]
-
-    def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
-        return bool(self._check_constraint_many([transformed_text], reference_text))
 
     def extra_repr_keys(self) -> list[str]:
         return ["threshold"]

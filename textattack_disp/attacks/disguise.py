@@ -5,11 +5,12 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from more_itertools import interleave_longest
 from textattack.attack_recipes import AttackRecipe
 from textattack.shared import AttackedText
 from wordfreq import zipf_frequency
 
-from textattack_disp.attacks.changes import Change, Changes, Menu, Slot, in_turns
+from textattack_disp.attacks.changes import Change, Changes, Menu, Slot
 from textattack_disp.attacks.members import MAX_SHARE, MAX_WORDS, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.errors import InputError
@@ -54,7 +55,7 @@ class WordDisguise(Changes):
                 families.append([Change(word.start, word.end, spelling, trick) for spelling in spellings])
             elif neighbour:
                 families.append([Change(word.start, neighbour.end, word.text + neighbour.text, trick, changed=2)])
-        return in_turns(families)
+        return list(interleave_longest(*families))
 
 
 def unlikeliness(word: Word) -> tuple[bool, bool, float]:

@@ -19,7 +19,6 @@ from textattack_disp.attacks.constraints import (
 )
 from textattack_disp.attacks.latent_search import LatentPerturbation, LatentSearch
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.errors import InputError
 from textattack_disp.models.meaning import Embed
 from textattack_disp.papers.latent.base import Autoencoder
@@ -54,7 +53,7 @@ class LatentRecipe(AttackRecipe):
         """Makes the attack.
 
         Args:
-            model_wrapper: The TextAttack wrapper to attack.
+            model_wrapper: The victim.
             autoencoder: A trained sentence autoencoder's folder; else `TEXTATTACK_DISP_AUTOENCODER`, or token level.
             epsilon: A fixed bound on the step. Without it, the bound rises until the goal is met.
             steps: How many steps are taken.
@@ -66,10 +65,8 @@ class LatentRecipe(AttackRecipe):
             random_signs: Noise in the gradient's place, as a control.
             seed: Decides that noise.
         """
-        model = without_padding(model_wrapper)
-        gradient = _gradient_of(
-            as_wrapper(model), surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"), target_class
-        )
+        model = as_wrapper(model_wrapper)
+        gradient = _gradient_of(model, surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"))
         coder = autoencoder or os.environ.get("TEXTATTACK_DISP_AUTOENCODER") or default_autoencoder()
         if not isinstance(coder, Autoencoder):
             coder = SentenceAutoencoder(Path(coder))
@@ -111,33 +108,21 @@ def label_keeping_constraints(similarity: Embed | None, limit: MaxShareChanged |
     ]
 
 
-def _gradient_of(model: VictimWrapper, surrogate: Any, target_class: int | None) -> VictimGradient:
-    lender = _lender(model, surrogate) if surrogate else None
-    if (gradient := model.gradient(lender)) is None:
-        raise _no_gradient(lender.classifier.model if lender else model.model)
-    if target_class is not None and not 0 <= target_class < (classes := len((lender or model).class_names)):
-        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
-    return gradient
-
-
-def _lender(model: VictimWrapper, surrogate: Any) -> TransformerVictim:
-    source = as_victim(surrogate, Reading())
-    if not isinstance(source, TransformerVictim):
-        raise _no_gradient(getattr(source, "model", source))
-    if not model.class_names:
-        (model.bare_model() or model)(["a text"])
-    names = [name for name in model.class_names if name != OTHER_CLASS]
-    if source.reader.head is None and not source.reader.is_one_against_rest:
-        # A multi-label surrogate lends the head that has the name of the victim's class 1.
-        source = source.reread(Reading(label_column=names[-1]))
-    source.reader.check()
-    if len(names) != len(source.class_names):
-        raise InputError(f"the surrogate has {len(source.class_names)} classes and the victim {len(names)}")
-    return source
-
-
-def _no_gradient(model: Any) -> InputError:
-    return InputError(
-        f"a latent attack needs gradients, which a {type(model).__name__} does not give; name a Hugging Face "
-        "classifier with a fast tokenizer as its surrogate (surrogate=, --surrogate or TEXTATTACK_DISP_SURROGATE)"
+def _gradient_of(model: VictimWrapper, surrogate: Any) -> VictimGradient:
+    lender = as_victim(surrogate, Reading()) if surrogate else None
+    if isinstance(lender, TransformerVictim):
+        if not model.class_names:
+            (model.bare_model() or model)(["a text"])
+        names = [name for name in model.class_names if name != OTHER_CLASS]
+        if lender.reader.head is None and not lender.reader.is_one_against_rest:
+            # A multi-label surrogate lends the head that has the name of the victim's class 1.
+            lender = lender.reread(Reading(label_column=names[-1]))
+        lender.reader.check()
+        if len(names) != len(lender.class_names):
+            raise InputError(f"the surrogate has {len(lender.class_names)} classes and the victim {len(names)}")
+    if gradient := model.gradient(lender):
+        return gradient
+    raise InputError(
+        f"a latent attack needs gradients, which a {type(surrogate or model.model).__name__} does not give; name a "
+        "Hugging Face classifier with a fast tokenizer as its surrogate (surrogate=, or TEXTATTACK_DISP_SURROGATE)"
     )

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import compress
 
 import torch
+from more_itertools import chunked
 from textattack.constraints import Constraint
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 from torch import Tensor
 
-from textattack_disp.attacks.adapter import target_of
 from textattack_disp.attacks.attacked_text import content_words, edited, fields_at, succeeded
 from textattack_disp.attacks.constraints import MaxShareChanged, WordConstraint
 from textattack_disp.attacks.search import PairedSearch
@@ -94,7 +94,7 @@ class _Climb:
         allowed, words = set(search.get_indices_to_order(self._text)[1]), self._text.words_per_input
         self._field = len(words) - 1 if max(allowed, default=-1) >= len(words[0]) or not words[0] else 0
         self._code = search.transformation.encode(self._text, allowed, self._field)
-        target = target_of(self._goal)
+        target = getattr(self._goal, "target_class", None)
         self._aim = Aim(int(initial.ground_truth_output), False) if target is None else Aim(target, True)
         limits = [c.limit(self._text) for c in search.constraints if isinstance(c, MaxShareChanged)]
         self._max_rows = min([len(self._code.z), *limits])
@@ -131,9 +131,8 @@ class _Climb:
         return best if self._autoencoder.keeps_words and decoding else self._initial
 
     def _first_success(self, moves: dict[Decoding, Move]) -> GoalFunctionResult | None:
-        tried = list(moves)
-        for start in range(0, len(tried), _TEXTS_PER_BATCH):
-            for flip, result in self._query(tried[start : start + _TEXTS_PER_BATCH]).items():
+        for tried in chunked(moves, _TEXTS_PER_BATCH):
+            for flip, result in self._query(tried).items():
                 if succeeded(result) and (confirmed := self._confirmed(self._pruned(flip))):
                     confirmed.attacked_text.attack_attrs["epsilon"] = moves[flip].epsilon
                     return confirmed

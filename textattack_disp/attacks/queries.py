@@ -6,14 +6,14 @@ from math import inf
 from typing import Any
 
 import torch
+from more_itertools import chunked
 from textattack.goal_function_results import GoalFunctionResult, GoalFunctionResultStatus
 from textattack.shared import AttackedText
 from torch import Tensor
 
-from textattack_disp.attacks.adapter import VictimWrapper, target_of
+from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.attacked_text import edited, edited_fields, open_words
 from textattack_disp.attacks.changes import Plan, as_edits, without
-from textattack_disp.text.edits import Edit
 from textattack_disp.victims.base import Input, as_input, asking_afresh
 
 # Enough to fill a CPU, and few enough that little is asked past a flip.
@@ -44,9 +44,9 @@ class Queries:
         self.words = open_words(self.text, set(search.get_indices_to_order(self.text)[1]))
         self.model: VictimWrapper = self._goal.model
         self.label, self.budget = int(self._goal.ground_truth_output), self._goal.query_budget
-        self.target, self.has_scores, self._has_wavered = target_of(self._goal), self.model.has_scores, False
+        self.target: int | None = getattr(self._goal, "target_class", None)
+        self.has_scores, self._has_wavered, self._most_hits = self.model.has_scores, False, 0
         self.closest: Plan = ()
-        self._most_hits = 0
         self._joined, self._ceiling = self.text.text, self.budget
         self._rows: dict[Input, Tensor] = {}
         self._answers: dict[Input, tuple[float, bool]] = {}
@@ -164,8 +164,7 @@ class Queries:
         return after[1]
 
     def _ask(self, inputs: Sequence[Input]) -> None:
-        for start in range(0, len(inputs), self._goal.batch_size):
-            batch = list(inputs[start : start + self._goal.batch_size])
+        for batch in chunked(inputs, self._goal.batch_size):
             rows = self.model(batch)
             self.count(len(batch))
             self._rows.update(zip(batch, rows, strict=True))
@@ -182,14 +181,11 @@ class Queries:
 
     def _input(self, plan: Plan) -> Input:
         if plan not in self._inputs:
-            self._inputs[plan] = as_input(edited_fields(self.text, self._edits(plan)))
+            self._inputs[plan] = as_input(edited_fields(self.text, as_edits(self._joined, plan)))
         return self._inputs[plan]
 
-    def _edits(self, plan: Plan) -> list[Edit]:
-        return as_edits(self._joined, plan)
-
     def _attacked(self, plan: Plan) -> AttackedText:
-        text = edited(self.text, self._edits(plan))
+        text = edited(self.text, as_edits(self._joined, plan))
         text.attack_attrs["last_transformation"] = self.search.transformation
         return text
 

@@ -5,10 +5,10 @@ from typing import Any
 from textattack.attack_recipes import AttackRecipe
 from textattack.goal_functions import UntargetedClassification
 
+from textattack_disp.attacks.adapter import as_wrapper
 from textattack_disp.attacks.oracle import OracleSearch
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.transformations import WordPerturbation
-from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.text.perturbations import Vocabulary
 
 
@@ -30,19 +30,17 @@ class OracleRecipe(AttackRecipe):
         """Makes the attack.
 
         Args:
-            model_wrapper: The TextAttack wrapper to attack.
+            model_wrapper: The victim.
             candidates: How many perturbed copies of a text are drawn.
             perturbations: How many words are changed in each copy.
             early_stop: Whether to stop at the first batch of copies that holds a flip.
             vectors: Other words for the random and embed attacks: a list `substitutes` and a method `neighbours`.
             seed: Decides the draws. Without it they follow TextAttack's `--random-seed`.
         """
-        goal = UntargetedClassification(without_padding(model_wrapper), model_batch_size=candidates)
-        # The paper's one constraint, content words only, is part of the transformation.
-        constraints: list[Any] = []
-        transformation = WordPerturbation(cls.kind, vectors=vectors)
+        goal = UntargetedClassification(as_wrapper(model_wrapper), model_batch_size=candidates)
         search = OracleSearch(candidates, perturbations, early_stop=early_stop, seed=seed)
-        return PrintableAttack(goal, constraints, transformation, search)
+        # The paper's one constraint, content words only, is part of the transformation.
+        return PrintableAttack(goal, [], WordPerturbation(cls.kind, vectors=vectors), search)
 
 
 class DispInsertion(OracleRecipe):

@@ -3,11 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from textattack.models.wrappers import HuggingFaceModelWrapper
-
 from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.models.classifier import Classifier, load_classifier
-from textattack_disp.victims.loading import transformer_parts
 from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
 
@@ -37,17 +34,7 @@ class TransformerWrapper(VictimWrapper):
         loaded = load_classifier(str(name_or_folder))
         return cls(loaded.model, loaded.tokenizer, **options)
 
-    @property
-    def model(self) -> Any:
-        """The classifier. TextAttack's `Trainer` sets it when it ends."""
-        return self._model
-
-    @model.setter
+    @VictimWrapper.model.setter  # type: ignore[attr-defined, untyped-decorator, misc]
     def model(self, model: Any) -> None:
+        # TextAttack's `Trainer` sets it when it ends.
         super().__init__(TransformerVictim(Classifier(model, self.tokenizer), self._reading))
-
-
-def without_padding(victim: Any) -> Any:
-    """Our wrapper in place of TextAttack's own around the same classifier; any other victim as it is."""
-    parts = transformer_parts(victim) if isinstance(victim, HuggingFaceModelWrapper) else None
-    return TransformerWrapper(*parts) if parts else victim

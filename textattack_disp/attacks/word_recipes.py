@@ -17,9 +17,9 @@ from textattack.shared import AbstractWordEmbedding, AttackedText
 from textattack.transformations import WordSwapEmbedding, WordSwapMaskedLM
 from transformers import AutoModelForMaskedLM
 
+from textattack_disp.attacks.adapter import as_wrapper
 from textattack_disp.attacks.constraints import NoAntonyms, SameForm, SentenceSimilarity
 from textattack_disp.attacks.printing import PrintableAttack
-from textattack_disp.attacks.transformer_wrapper import without_padding
 from textattack_disp.models.hub import BERT, load_pretrained
 from textattack_disp.models.meaning import Embed
 from textattack_disp.models.runtime import for_inference
@@ -41,7 +41,7 @@ class TextFoolerStyle(AttackRecipe):
         """Makes the attack.
 
         Args:
-            model_wrapper: The TextAttack wrapper to attack.
+            model_wrapper: The victim.
             similarity: A function from texts to unit vectors, in MiniLM's place.
         """
         embedding = _Embedding(default_vectors())
@@ -54,7 +54,7 @@ class TextFoolerStyle(AttackRecipe):
             SentenceSimilarity(0.7, similarity),
         ]
         transformation = WordSwapEmbedding(max_candidates=50, embedding=embedding)
-        goal = UntargetedClassification(without_padding(model_wrapper))
+        goal = UntargetedClassification(as_wrapper(model_wrapper))
         return PrintableAttack(goal, constraints, transformation, GreedyWordSwapWIR(wir_method="delete"))
 
 
@@ -68,7 +68,7 @@ class BertAttackStyle(AttackRecipe):
         """Makes the attack.
 
         Args:
-            model_wrapper: The TextAttack wrapper to attack.
+            model_wrapper: The victim.
             similarity: A function from texts to unit vectors, in MiniLM's place.
         """
         constraints = [
@@ -76,7 +76,7 @@ class BertAttackStyle(AttackRecipe):
             MaxWordsPerturbed(max_percent=0.4),
             SentenceSimilarity(0.2, similarity),
         ]
-        goal = UntargetedClassification(without_padding(model_wrapper))
+        goal = UntargetedClassification(as_wrapper(model_wrapper))
         return PrintableAttack(goal, constraints, _BertProposals(), GreedyWordSwapWIR(wir_method="unk"))
 
 

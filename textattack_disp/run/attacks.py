@@ -14,7 +14,7 @@ from textattack_disp.attacks.long_texts import QuickText, keep_within_budget
 from textattack_disp.attacks.protection import keep_to_half, keep_words
 from textattack_disp.attacks.replay import Recorded
 from textattack_disp.attacks.transformations import example_rng
-from textattack_disp.errors import InputError, RunStoppedError, describe
+from textattack_disp.errors import RunStoppedError, describe
 from textattack_disp.results.trials import SPARED, UNANSWERED
 from textattack_disp.run.lookahead import Lookahead
 from textattack_disp.run.recipes import Recipe
@@ -50,7 +50,7 @@ def aim(
     attack = recipe.build(model)
     attack.goal_function.query_budget = query_budget or attack.goal_function.query_budget
     if target_class is not None:
-        _pursue(attack, target_class, len(model.class_names))
+        _pursue(attack, target_class)
     if half:
         keep_to_half(attack, half)
     keep_words(attack, keep)
@@ -59,9 +59,7 @@ def aim(
     return BuiltAttack(attack, model, target_class)
 
 
-def _pursue(attack: textattack.Attack, target_class: int, classes: int) -> None:
-    if classes and not 0 <= target_class < classes:
-        raise InputError(f"the target class is {target_class}, and the victim's run from 0 to {classes - 1}")
+def _pursue(attack: textattack.Attack, target_class: int) -> None:
     old, search = attack.goal_function, attack.search_method
     goal = classification_goal(old.model, target_class, query_budget=old.query_budget, model_batch_size=old.batch_size)
     attack.goal_function, search.goal_function, search.get_goal_results = goal, goal, goal.get_results
@@ -95,6 +93,9 @@ def _by_column(texts: Sequence[str]) -> OrderedDict[str, str]:
 
 def _run_attack(built: BuiltAttack, texts: tuple[str, ...], label: int, seed: int) -> Outcome:
     attack, model, target_class = built
+    if attack.goal_function.query_budget < 2:
+        # The original takes that query, and some of TextAttack's searches then raise.
+        return Outcome(texts, 0, ending="budget")
     # Every example is attacked, so that all defences are compared on the same ones.
     attack.goal_function.allow_skip = False
     seed_globally(seed, texts)

@@ -1,4 +1,0 @@
-from textattack_disp.attacks.queries import OutOfQueries, Queries
-
-Probe = Queries
-__all__ = ["OutOfQueries", "Probe"]
