@@ -121,9 +121,41 @@ def test_without_a_header_columns_go_by_number(saved):
         read_data(saved("a.csv", NEWS), Columns(("0",), "1"))
 
 
-def test_text_under_a_nameless_column_is_named(saved):
-    with pytest.raises(InputError, match="line 3: 'it ends today' stands in column 3 of 5"):
-        read_data(saved("a.csv", "v1,v2,,,\n0,See you at six.,,,\n1,Claim your prize, it ends today,,\n"))
+def test_a_text_that_spills_into_nameless_columns_is_joined(saved):
+    data = read_data(saved("a.csv", "v1,v2,,,\nham,See you at six.,,,\nspam,Claim your prize, it ends today,,\n"))
+    assert [example.texts for example in data.examples] == [("See you at six.",), ("Claim your prize, it ends today",)]
+    assert "joined the cells of 1 row" in data.describe()
+    for content in ("text,label,\nfine,1,\nbad,0,note\n", "label,text,\n1,fine,Ann\n0,bad,Bo\n"):
+        with pytest.raises(InputError, match="stands in column 3 of 3, which has no name"):
+            read_data(saved("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    ("last", "count"), [("average,0", 4), ("Mean,2", 4), ("count,1", 4), ("Total,2", 3), ("Count,3", 3), ("mean,.7", 3)]
+)
+def test_a_last_row_is_a_total_only_if_it_holds_no_label(saved, last, count):
+    assert len(rows(saved("a.csv", f"text,label\ngood,1\nbad,0\nfine,1\n{last}\n".replace(",.", ",0.")))) == count
+
+
+def task(text, *votes):
+    annotations = [{"result": [{"value": {"choices": [vote]}}], "was_cancelled": vote == "skip"} for vote in votes]
+    return {"id": 1, "annotations": annotations, "predictions": [], "data": {"text": text}}
+
+
+def test_what_labelling_tools_export_is_read_without_the_unlabelled_rows(saved):
+    tasks = [task("a", "rude", "rude"), task("b"), task("c", "polite", "skip"), task("d", "rude", "polite")]
+    doccano = [{"text": "a", "label": ["rude"]}, {"text": "b", "label": []}, {"text": "c", "label": ["polite"]}]
+    for path in (saved("a.json", json.dumps(tasks)), saved("a.jsonl", "\n".join(map(json.dumps, doccano)))):
+        assert rows(path) == [("a", "rude"), ("c", "polite")]
+        assert rows(path, Columns(heads=("rude",))) == [("a", 1), ("c", 0)]
+    path = saved("a.csv", "text,label\na,rude#spam\nb,rude\nc,spam\n")
+    assert rows(path, Columns(heads=("rude",))) == [("a", 1), ("b", 1), ("c", 0)]
+
+
+def test_labels_and_columns_are_known_as_the_file_spelt_them(saved):
+    data = read_data(saved("a.jsonl", '{"Text": "a", "Y": "1.0"}\n{"Text": "b", "Y": false}'))
+    assert [repr(example.written_label) for example in data.examples] == ["'1.0'", "False"]
+    assert (data.text_columns, data.written_label_column) == (("Text",), "Y")
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le", "utf-16-be"])

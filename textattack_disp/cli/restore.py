@@ -11,7 +11,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from rich.text import Text
 from typer import Argument, Option
@@ -19,16 +19,13 @@ from typer import Argument, Option
 from textattack_disp.cli.options import TextColumn
 from textattack_disp.cli.terminal import console
 from textattack_disp.data.columns import Columns
-from textattack_disp.data.examples import read_texts
+from textattack_disp.data.examples import read_inputs
 from textattack_disp.data.rewriting import Part, rewriting
+from textattack_disp.defenses.rewriter import Rewriter, as_rewriter
 from textattack_disp.errors import InputError
-from textattack_disp.install import IS_LITE
 from textattack_disp.registry.defenses import DEFAULT_DEFENSE, RESTORING
 from textattack_disp.text.edits import Restoration, invert
 from textattack_disp.text.printable import printable
-
-if TYPE_CHECKING:
-    from textattack_disp.defenses.base import Defense
 
 _TEXTS_PER_BATCH = 64
 _ROWS_PER_TASK = 500
@@ -50,33 +47,37 @@ def restore(
     precision: Annotated[str | None, Option(help="fp32, bf16 or int8. Default: int8 on an x86 CPU.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Processes for --out. Default: one for each core.")] = None,
     text_column: TextColumn = None,
+    split: Annotated[str | None, Option(help="The list in a JSON file, or the sheet of a workbook.")] = None,
     encoding: Annotated[str | None, Option(help="The input's encoding, if it is not UTF-8.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a text.")] = False,
 ) -> None:
     """Restore texts and show what was changed, or write a file again with its texts restored."""
-    from textattack_disp.defenses.loading import load_defense
-
+    # Loading makes millions of lasting objects.
+    gc.set_threshold(100_000)
     columns = Columns(tuple(text_column or ()), encoding=encoding)
     options = {name: value for name, value in {"language": language, "vocabulary": vocabulary}.items() if value}
     words = [word for entry in protect or [] for word in entry.split(",")]
-    load = partial(load_defense, defense, threshold=threshold, protect=words, precision=precision, **options)
+    load = partial(_load, defense, threshold=threshold, protect=words, precision=precision, **options)
     if out:
         if texts or as_json or not input_file or str(input_file) == "-":
             raise InputError("--out writes a file again: give it --input FILE, and no texts or --json")
-        _rewrite(input_file, out, columns, load, defense, workers)
+        with rewriting(input_file, out, columns, split) as parts:
+            outcome = _rewrite(parts, load, defense, workers)
+        console(stderr=True).print(printable(f"Wrote {out}: {outcome}"))
         return
 
     is_piped = str(input_file) == "-" or not (texts or input_file)
     if is_piped and not input_file and (not sys.stdin or sys.stdin.isatty()):
         raise InputError("nothing to restore: give texts, or --input FILE, or pipe them in")
-    read = _piped_lines(encoding) if is_piped else read_texts(input_file, columns) if input_file else ()
+    rows = read_inputs(input_file, columns, split) if input_file else ()
+    read = _piped_lines(encoding) if is_piped else chain.from_iterable(rows)
     # Whoever feeds a pipe may be waiting for each answer.
     batches = _batches(chain(texts or [], read), 1 if is_piped else _TEXTS_PER_BATCH, len)
     # Read ahead, so that a missing file is reported before the models load.
     first = list(islice(batches, 1))
     if is_piped and not first and not input_file:
         raise InputError("nothing to restore: give texts, or --input FILE, or pipe them in")
-    loaded = _load(load, defense)
+    loaded = load()
     for batch in chain(first, batches):
         for text, restoration in zip(batch, loaded.restore(batch), strict=True):
             if as_json:
@@ -86,39 +87,31 @@ def restore(
         sys.stdout.flush()
 
 
-def _rewrite(
-    path: Path, out: Path, columns: Columns, load: Callable[[], "Defense"], name: str, workers: int | None
-) -> None:
+def _load(name: str, **options: Any) -> Rewriter:
+    from textattack_disp.defenses.loading import load_defense
+
+    return as_rewriter(load_defense(name, **options))
+
+
+def _rewrite(parts: Iterable[Part], load: Callable[[], Rewriter], name: str, workers: int | None) -> str:
     from textattack_disp.defenses.mend.defense import Mend
     from textattack_disp.defenses.parallel import restore_batches
 
     counts: Counter[str] = Counter()
-    with rewriting(path, out, columns) as parts:
-        loaded = _load(load, name)
-        is_mend = isinstance(loaded, Mend)
-        # A defence with an encoder uses every core as it is, and somebody's own may not bear copying.
-        workers = workers or (_cores() if is_mend or name == "sc" else 1)
-        groups, again = tee(_batches(parts, _ROWS_PER_TASK, _characters))
-        batches = ([text for part in group for text in part.texts] for group in again)
-        copy = partial(_same, loaded) if is_mend else load
-        for restorations, group in zip(restore_batches(loaded, copy, batches, workers), groups, strict=True):
-            restored = (restoration.text for restoration in restorations)
-            for part in group:
-                part.write(list(islice(restored, len(part.texts))))
-            counts.update(texts=len(restorations), changed=sum(bool(each.edits) for each in restorations))
-            counts.update(rejected=sum(each.rejected for each in restorations))
+    is_mend = isinstance(loaded := load(), Mend)
+    # A defence with an encoder uses every core as it is, and somebody's own may not bear copying.
+    workers = workers or (_cores() if is_mend or name == "sc" else 1)
+    groups, again = tee(_batches(parts, _ROWS_PER_TASK, lambda part: sum(map(len, part.texts))))
+    batches = ([text for part in group for text in part.texts] for group in again)
+    copy = partial(as_rewriter, loaded) if is_mend else load
+    for restorations, group in zip(restore_batches(loaded, copy, batches, workers), groups, strict=True):
+        restored = (restoration.text for restoration in restorations)
+        for part in group:
+            part.write(list(islice(restored, len(part.texts))))
+        counts.update(texts=len(restorations), changed=sum(bool(each.edits) for each in restorations))
+        counts.update(rejected=sum(each.rejected for each in restorations))
     rejected = f" The defence rejects {counts['rejected']:,}; --json shows which." if counts["rejected"] else ""
-    console(stderr=True).print(
-        printable(f"Wrote {out}: {counts['changed']:,} of {counts['texts']:,} texts changed.{rejected}")
-    )
-
-
-def _same(defense: "Defense") -> "Defense":
-    return defense
-
-
-def _characters(part: Part) -> int:
-    return sum(map(len, part.texts))
+    return f"{counts['changed']:,} of {counts['texts']:,} texts changed.{rejected}"
 
 
 def _cores() -> int:
@@ -150,26 +143,6 @@ def _batches(items: Iterable[Item], count: int, size_of: Callable[[Item], int]) 
         raise
     if batch:
         yield batch
-
-
-def _load(load: Callable[[], "Defense"], name: str) -> "Defense":
-    """Loading makes millions of lasting objects, and transformers imports any optional library that it can find."""
-    gc.set_threshold(100_000)
-    if name in ("channel", "disp", "disp+sc") and not IS_LITE:
-        _import_transformers()
-    return load()
-
-
-def _import_transformers() -> None:
-    unused: dict[str, Any] = dict.fromkeys(
-        name for name in ("sklearn", "scipy", "tensorflow") if name not in sys.modules
-    )
-    sys.modules.update(unused)
-    try:
-        import transformers  # noqa: F401
-    finally:
-        for name in unused:
-            del sys.modules[name]
 
 
 def _show(restoration: Restoration) -> None:

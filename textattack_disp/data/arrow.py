@@ -1,11 +1,10 @@
 """Parquet files and hub data sets."""
 
-import gzip
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from textattack_disp.data.files import Record
+from textattack_disp.data.files import Record, opener
 from textattack_disp.errors import InputError, first_line
 
 
@@ -15,20 +14,25 @@ class NamedLabel(int):
     name: str
 
 
-def read_parquet(path: Path) -> Iterator[Record]:
-    from pyarrow import ArrowException, parquet
+def parquet_batches(path: Path) -> Iterator[Any]:
+    """The first is empty, so that a file without rows has a schema too."""
+    from pyarrow import ArrowException, RecordBatch, parquet
 
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            table = parquet.ParquetFile(file)
-            features = {}
-            if b"huggingface" in (table.schema_arrow.metadata or {}):
-                from datasets import Features
-
-                features = Features.from_arrow_schema(table.schema_arrow)
-            yield from _records(str(path), (row for b in table.iter_batches(1024) for row in b.to_pylist()), features)
+        with opener(path)(path, "rb") as file:
+            yield RecordBatch.from_pylist([], (table := parquet.ParquetFile(file)).schema_arrow)
+            yield from table.iter_batches(4096)
     except (ArrowException, OSError, EOFError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {first_line(error)}") from error
+
+
+def read_parquet(path: Path) -> Iterator[Record]:
+    schema, features = next(batches := parquet_batches(path)).schema, {}
+    if b"huggingface" in (schema.metadata or {}):
+        from datasets import Features
+
+        features = Features.from_arrow_schema(schema)
+    yield from _records(str(path), (row for batch in batches for row in batch.to_pylist()), features)
 
 
 def read_hub_set(name: str, split: str) -> Iterator[Record]:

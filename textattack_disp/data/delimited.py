@@ -2,44 +2,104 @@
 
 import csv
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from textattack_disp.data.columns import Columns
-from textattack_disp.data.files import MAX_LINE_CHARACTERS, format_suffix, read_lines
-from textattack_disp.data.grid import Rows, find_header, read_grid
-from textattack_disp.data.header import MAX_TITLE_ROWS, Row
+from textattack_disp.data.files import MAX_LINE_CHARACTERS, Line, format_suffix, raw_lines
+from textattack_disp.data.grid import Rows, read_grid
+from textattack_disp.data.header import MAX_TITLE_ROWS, Row, count_titles, find_header, is_value
+from textattack_disp.data.spans import LINE_BREAK, Span
 from textattack_disp.errors import InputError
 
 _DELIMITERS = "\t,;|"
 _LINES_CONSULTED = 200
 
 
+class _Dialect(NamedTuple):
+    delimiter: str
+    is_padded: bool
+    has_quoting: bool = True
+
+    def rows(self, path: Path, lines: Iterable[Line]) -> Iterator[tuple[Row, list[Line]]]:
+        """Each row that is not empty, with its lines."""
+        taken: list[Line] = []
+
+        def take(line: Line) -> str:
+            taken.append(line)
+            return line[2]
+
+        quoting: Any = csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
+        options: Any = {"delimiter": self.delimiter, "quoting": quoting, "skipinitialspace": self.is_padded}
+        try:
+            for cells in csv.reader(map(take, lines), strict=True, **options):
+                if "".join(cells).strip():
+                    texts = [LINE_BREAK.sub("\n", cell) for cell in cells] if len(taken) > 1 else cells
+                    yield Row(taken[0][0], texts, partial(self._span, taken, cells, texts)), taken
+                taken = []
+        except csv.Error as error:
+            raise InputError(f"{path}, line {taken[0][0]}: {error}; look for a stray or unclosed quote") from error
+
+    def _span(self, lines: Sequence[Line], cells: Sequence[str], texts: Sequence[str], column: int) -> Span:
+        raw, start, end = "".join(line for _, _, line in lines), 0, -1
+        for cell in cells[: column + 1]:
+            start = len(raw) - len(raw[end + 1 :].lstrip(" ")) if self.is_padded else end + 1
+            end = start + len(cell) + (2 + cell.count('"') if self.has_quoting and raw.startswith('"', start) else 0)
+        return Span(texts[column], lines[0][1] + start, lines[0][1] + end, self._spell)
+
+    def _spell(self, text: str, old: str) -> str:
+        if not self.has_quoting:
+            return LINE_BREAK.sub(" ", text).replace(self.delimiter, " ")
+        if text[:1] in '"' or old.startswith('"') or self.delimiter in text or LINE_BREAK.search(text):
+            text = '"' + text.replace('"', '""') + '"'
+        return text.replace("\n", ending[0]) if (ending := LINE_BREAK.search(old)) else text
+
+
 def read_delimited(path: Path, columns: Columns) -> Rows:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    lines = [f"{line}\n" for _, line in read_lines(path, columns.encoding)]
-    top = [(number, line) for number, line in enumerate(lines[:_LINES_CONSULTED], start=1) if line.strip()]
-    place = f"{path}, line"
-    # Each line is split alone here, since a title may hold a stray quote.
-    splits = {d: [row for n, line in top if (row := Row(n, split_line(line, d))).filled] for d in _DELIMITERS}
-    delimiter = find_delimiter(splits, columns, "," if format_suffix(path) == ".csv" else "\t")
-    if not splits[delimiter]:
-        if any(line.strip(f"{delimiter} \n") for line in lines):
+    lines: Callable[[], Iterator[Line]] = partial(raw_lines, path, columns.encoding)
+    if not path.is_file():
+        lines = list(lines()).__iter__
+    top, place = list(islice(lines(), _LINES_CONSULTED)), f"{path}, line"
+    delimiter, rows = _split_top(path, top, columns)
+    if not rows:
+        if any(line.strip(f"{delimiter} \r\n") for _, _, line in lines()):
             raise InputError(f"{path} starts with {_LINES_CONSULTED} empty lines")
         return Rows([], columns)
-    start = splits[delimiter][find_header(place, splits[delimiter], columns) or 0].number - 1
-    advice = f"; a text that holds {delimiter!r} or a line break needs quotes"
-    return read_grid(place, _parse(path, lines, start, delimiter), columns, advice)
+    first = rows[find_header(place, rows, columns) or 0].number - 1
+    # Where the header has a space after each delimiter, the spaces are layout and not text.
+    dialect = _Dialect(delimiter, 0 < top[first][2].count(f"{delimiter} ") == top[first][2].count(delimiter))
+    if delimiter == "\t" and _has_stray_quotes(path, lambda: islice(lines(), first, None), dialect):
+        dialect = dialect._replace(has_quoting=False)
+    return read_grid(place, (row for row, _ in dialect.rows(path, islice(lines(), first, None))), columns, delimiter)
 
 
-def split_line(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.removesuffix("\n")], delimiter=delimiter, skipinitialspace=True), [])
+def is_table(path: Path, columns: Columns) -> bool:
+    """Prose holds commas too. So a table has the usual names, or tabs, or a label at one end of its lines."""
+    delimiter, rows = _split_top(path, list(islice(raw_lines(path, columns.encoding), _LINES_CONSULTED)), columns)
+    known = [columns.count_known(row.cells) for row in rows[:MAX_TITLE_ROWS]]
+    rows = rows[(titles := count_titles(rows)) :]
+    split = [row for row in rows if row.filled > 1]
+    if 2 in known or (2 * len(split) > len(rows) > titles and (known[titles] or delimiter == "\t")):
+        return True
+    for end in (0, -1):
+        labels = [row.cells[end].strip() for row in split[1:] or split if len(row.cells[end].split()) == 1]
+        is_column = all(map(is_value, labels)) or 1 < len(set(labels)) <= len(labels) / 2
+        if labels and is_column and len(labels) >= 0.9 * (len(rows) + titles // 2 - 1):
+            return True
+    return False
 
 
-def find_delimiter(splits: dict[str, list[Row]], columns: Columns, expected: str) -> str:
-    """The one that gives a text and a label column, or else the one that splits most lines alike."""
+def _split_top(path: Path, top: Sequence[Line], columns: Columns) -> tuple[str, list[Row]]:
+    """By the delimiter that gives a text and a label column, or else by the one that splits most lines alike."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    expected = "," if format_suffix(path) == ".csv" else "\t"
+
+    def split(number: int, line: str, delimiter: str) -> Row:
+        """Each line alone, since a title may hold a stray quote."""
+        return Row(number, next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), []))
 
     def merit(delimiter: str) -> tuple[Any, ...]:
         rows = splits[delimiter]
@@ -54,36 +114,20 @@ def find_delimiter(splits: dict[str, list[Row]], columns: Columns, expected: str
         share = max(alike.values(), default=0) / max(1, len(rows))
         return 0, share if share > 0.5 else 0, delimiter == expected
 
-    return max(splits, key=merit)
+    splits = {d: [row for n, _, line in top if (row := split(n, line, d)).filled] for d in _DELIMITERS}
+    return (best := max(splits, key=merit)), splits[best]
 
 
-def _parse(path: Path, lines: Sequence[str], start: int, delimiter: str) -> list[Row]:
-    def rows(*, quoted: bool) -> list[Row]:
-        # Where the header has a space after each delimiter, the spaces are layout and not text.
-        padded = 0 < lines[start].count(f"{delimiter} ") == lines[start].count(delimiter)
-        quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, quoting=quoting, skipinitialspace=padded)
-        found, number = [], start + 1
-        try:
-            for cells in reader:
-                if (row := Row(number, cells)).filled:
-                    found.append(row)
-                number = start + reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"{path}, line {number}: {error}; look for a stray or unclosed quote") from error
-        return found
+def _has_stray_quotes(path: Path, lines: Callable[[], Iterator[Line]], dialect: _Dialect) -> bool:
+    """GLUE's files never quote, and their texts hold quotes that would join whole rows or fail to parse."""
+    width = next(lines())[2].rstrip().count("\t")
 
-    if delimiter != "\t":
-        return rows(quoted=True)
-    # GLUE's files never quote, and their texts hold stray quotes, which would join rows or fail to parse.
-    plain = rows(quoted=False)
-    whole = {row.number for row in plain if row.width <= plain[0].width <= len(row.cells)}
-    if len(whole) == len(plain):
-        with suppress(InputError):
-            if len(quoted := rows(quoted=True)) == len(plain):
-                return quoted
-        return plain
-    quoted = rows(quoted=True)
-    spans = (range(row.number, row.number + "".join(row.cells).count("\n") + 1) for row in quoted)
-    joins_rows = plain[0].width > 1 and any(len(span) > 1 and whole.issuperset(span) for span in spans)
-    return plain if joins_rows else quoted
+    def is_whole(line: Line) -> bool:
+        return not line[2].strip() or line[2].rstrip().count("\t") <= width <= line[2].count("\t")
+
+    try:
+        return any(len(taken) > 1 and all(map(is_whole, taken)) for _, taken in dialect.rows(path, lines()))
+    except InputError:
+        if all(map(is_whole, lines())):
+            return True
+        raise

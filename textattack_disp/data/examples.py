@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from textattack_disp.data.columns import Columns, LabelColumnError, NoLabelsError
-from textattack_disp.data.files import format_suffix, read_lines
+from textattack_disp.data.grid import SPILT
 from textattack_disp.data.label_cells import flatten, is_missing, label_name, parse_label
-from textattack_disp.data.sources import WITH_COLUMNS, read_source, source_name
+from textattack_disp.data.sources import read_source, read_unlabelled, source_name
 from textattack_disp.errors import InputError
 from textattack_disp.text.limits import check_length
 from textattack_disp.text.printable import printable
@@ -29,6 +29,8 @@ class Example:
     label: int | str
     label_name: str | None = None
     """The data set's own name for a numbered label."""
+    written_label: Any = field(default=None, compare=False, repr=False)
+    """The row's cell under `Data.written_label_column`, as it was: "Spam", "1.0", True or a list of heads."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Data:
         text_columns: The columns that the texts came from.
         label_column: The column that the labels came from, or the head that was looked for in lists of labels.
         left_out: The number of rows that are no examples, by cause.
+        written_label_column: The column that the labels came from, even if it holds lists.
+        spilt: The number of rows whose text was joined from several cells.
     """
 
     examples: list[Example]
@@ -48,6 +52,8 @@ class Data:
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)
+    written_label_column: str | None = None
+    spilt: int = 0
 
     def describe(self) -> str:
         """One line with the rows, columns, classes and rows left out."""
@@ -60,6 +66,7 @@ class Data:
             f"Read {_rows(len(self.examples))} from {self.source}: "
             f"text in {' and '.join(map(repr, self.text_columns))}, label in {self.label_column!r}; "
             f"{len(counts):,} {'class' if len(counts) == 1 else 'classes'}: {', '.join(classes)}; "
+            + (f"joined the cells of {_rows(self.spilt)} {SPILT}; " if self.spilt else "")
             + (f"left out {left_out}." if left_out else "no row left out.")
         )
 
@@ -78,7 +85,7 @@ def read_data(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None 
     cells: list[Any] = []
     label_column, no_column = None, None
     for place, record in found.records:
-        with _at(place):
+        with at_place(place):
             text_columns = columns.find_texts(record)
         rows.append((place, {column: record[column] for column in text_columns}))
         try:
@@ -94,18 +101,21 @@ def read_data(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None 
         if isinstance(no_column, LabelColumnError):
             raise NoLabelsError(str(no_column)) from no_column
         raise no_column or InputError(f"{name} holds no examples")
-    with _at(f"{name}, column {label_column!r}"):
+    with at_place(f"{name}, column {label_column!r}"):
         labels, head = flatten(cells, columns.heads)
 
-    examples, left_out = [], Counter(found.left_out)
+    examples, left_out = [], found.counts
+    spilt = left_out.pop(SPILT, 0)
     for index, ((place, texts), label) in enumerate(zip(rows, labels, strict=True)):
         if is_missing(label):
             left_out["without a label"] += 1
         elif None in texts.values():
             left_out["without a text"] += 1
         else:
-            with _at(place):
-                examples.append(Example(index, _texts(texts), parse_label(label), label_name(label)))
+            with at_place(place):
+                examples.append(
+                    Example(index, checked_texts(texts), parse_label(label), label_name(label), cells[index])
+                )
     if not examples:
         kind = NoLabelsError if all(map(is_missing, labels)) else InputError
         raise kind(f"{name} holds no examples: " + ", ".join(f"{_rows(n)} {why}" for why, n in left_out.items()))
@@ -113,7 +123,8 @@ def read_data(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None 
         raise InputError(f"{name}: every text is empty; name another column with --text-column")
     if odd := next((example for example in examples if len(example.texts) != len(examples[0].texts)), None):
         raise InputError(f"{name} mixes single texts and pairs, first at example {odd.index}")
-    return Data(examples, name, tuple(rows[examples[0].index][1]), head or label_column, dict(left_out))
+    text_columns = tuple(rows[examples[0].index][1])
+    return Data(examples, name, text_columns, head or label_column, dict(left_out), label_column, spilt)
 
 
 def read_examples(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None = None) -> list[Example]:
@@ -128,22 +139,18 @@ def read_texts(path: Path, columns: Columns = _USUAL_COLUMNS) -> Iterator[str]:
 
 def read_inputs(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None = None) -> Iterator[tuple[str, ...]]:
     """As `read_texts`, from any source, with each row's text or pair as a tuple."""
-    if isinstance(source, Path) and format_suffix(source) not in WITH_COLUMNS and not columns.texts and not split:
-        for number, line in read_lines(source, columns.encoding):
-            check_length(line, f"{source}, line {number}")
-            yield (line,)
-        return
-    found = read_source(source, columns, split)
-    for cause, count in found.left_out.items():
-        logging.getLogger(__name__).warning("Left out %s %s.", _rows(count), cause)
+    found = read_unlabelled(source, columns, split)
     for place, record in found.records:
-        with _at(place):
-            texts = _texts({name: record[name] for name in found.columns.find_texts(record)})
+        with at_place(place):
+            texts = checked_texts({name: record[name] for name in found.columns.find_texts(record)})
         yield texts
+    for cause, count in found.counts.items():
+        done = "Joined the cells of" if cause == SPILT else "Left out"
+        logging.getLogger(__name__).warning("%s %s %s.", done, _rows(count), cause)
 
 
 @contextmanager
-def _at(place: str) -> Iterator[None]:
+def at_place(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -154,7 +161,7 @@ def _rows(count: int) -> str:
     return f"{count:,} {'row' if count == 1 else 'rows'}"
 
 
-def _texts(fields: dict[str, Any]) -> tuple[str, ...]:
+def checked_texts(fields: dict[str, Any]) -> tuple[str, ...]:
     for name, text in fields.items():
         if not isinstance(text, str):
             raise InputError(f"'{name}' is not a string")

@@ -1,67 +1,102 @@
 """From rows of cells, of a delimited file or a sheet, to records."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import regex
 
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.files import Record
-from textattack_disp.data.header import Row, count_titles, is_sentence, is_value, named_header, unnamed_header
+from textattack_disp.data.header import ROWS_CONSULTED, Row, count_titles, find_header, is_sentence, is_value
+from textattack_disp.data.spans import located
 from textattack_disp.errors import InputError
 
-_TOTAL = regex.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean|count):?", regex.IGNORECASE)
+SPILT = "whose text spilt into nameless columns"
+_TOTAL = regex.compile(r"(?:grand |sub-?)?(?:totals?|sum|count|(average|mean)):?", regex.IGNORECASE)
+_WHOLE_NUMBER = regex.compile(r"([+-]?[0-9]{1,15})(?:[.,]0+)?")
 
 
 @dataclass(frozen=True)
 class Rows:
-    """A source's records, the choice of columns in those records' names, and the rows that were no records."""
+    """A source's records, and the choice of columns in those records' names."""
 
     records: Iterable[Record]
     columns: Columns
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+    """The rows that were no records, by cause, and those that `SPILT`. Complete once the records are read."""
 
 
-def find_header(place: str, rows: Sequence[Row], columns: Columns) -> int | None:
-    try:
-        at = named_header(rows, columns)
-    except InputError as error:
-        raise InputError(f"{place.rpartition(',')[0]}: {error}") from error
-    return unnamed_header(rows, columns) if at is None else at
-
-
-def read_grid(place: str, rows: Sequence[Row], columns: Columns, advice: str = "") -> Rows:
-    """`rows` are not empty. `place` ends in the word for a row, and `advice` says why one may have spare cells."""
-    at = find_header(place, rows, columns)
-    if at is None:
-        titles = count_titles(rows)
-        header, body, left_out = None, list(rows[titles:]), Counter({"above the table": titles})
+def read_grid(place: str, rows: Iterable[Row], columns: Columns, delimiter: str = "") -> Rows:
+    """`rows` are not empty, and only the first of them are kept in memory. `place` ends in the word for a row."""
+    top = list(islice(rest := iter(rows), ROWS_CONSULTED))
+    if (at := find_header(place, top, columns)) is None:
+        header, body = None, top[count_titles(top) :]
+        counts = +Counter({"above the table": len(top) - len(body)})
         names = [f"column {number}" for number in range(1, _usual_width(body) + 1)]
         columns = _by_number(_by_content(place, body, len(names), columns), names)
     else:
-        header, body = rows[at], [row for row in rows[at + 1 :] if row.cells != rows[at].cells]
-        left_out = Counter({"repeating the header": len(rows) - at - 1 - len(body)})
+        header, body, counts = top[at], top[at + 1 :], Counter()
         names = [name.strip() for name in header.cells[: header.width]]
         columns = _by_number(_beside_label(body, names, columns), names)
     try:
-        text = names.index(columns.find_texts(names)[0])
+        texts = [names.index(name) for name in columns.find_texts(names)]
         if len({name for name in names if name}) < sum(map(bool, names)) and columns.could_be_label(names):
             columns.find_label(names)
     except InputError as error:
-        where = f"{place} {header.number} (the header)" if header else f"{place} {rows[0].number} (no header)"
+        where = f"{place} {header.number} (the header)" if header else f"{place} {top[0].number} (no header)"
         raise type(error)(f"{where}: {error}") from error
-    while len(body) > 1 and _is_total(body[-1], text):
-        left_out["with a total"] += 1
-        body.pop()
+    label, last, room = None, len(names) - 1, len(names)
+    with suppress(InputError):
+        label = names.index(columns.find_label(names))
+    # A nameless column that most rows fill is a column, and not the end of a text.
+    if header and delimiter and last in texts and 2 * sum(row.width > room for row in body) <= len(body):
+        room = len(header.cells)
 
     def records() -> Iterator[Record]:
-        for row in body:
-            if len(row.cells) < len(names) or row.width > len(names):
+        for row in _data_rows(chain(body, rest), header, texts[0], label, counts):
+            width = row.width if len(row.cells) > len(names) else len(row.cells)
+            if len(row.cells) < len(names) or width > room:
+                advice = f"; a text that holds {delimiter!r} or a line break needs quotes" if delimiter else ""
                 raise InputError(f"{place} {row.number}: {_misfit(row, header, len(names))}{advice}")
-            yield f"{place} {row.number}", dict(zip(names, row.cells, strict=False))
+            if width > len(names):
+                counts[SPILT] += 1
+            record = dict(zip(names, row.cells, strict=False))
+            for column in texts if row.span else ():
+                spans = list(map(row.span, range(column, max(width, len(names)) if column == last else column + 1)))
+                record[names[column]] = located(delimiter.join(span.text for span in spans), *spans)
+            yield f"{place} {row.number}", record
 
-    return Rows(records(), columns, +left_out)
+    return Rows(records(), columns, counts)
+
+
+def _data_rows(
+    rows: Iterable[Row], header: Row | None, text: int, label: int | None, counts: Counter[str]
+) -> Iterator[Row]:
+    """Without the header's repeats, and without totals at the end."""
+    totals: list[Row] = []
+    total, highest = 0, -1
+    for row in rows:
+        cell = "" if label is None else row.cell(label)
+        number = int(match[1]) if (match := _WHOLE_NUMBER.fullmatch(cell)) else None
+        first, *others = filter(None, map(str.strip, row.cells))
+        word = row.cell(text) in ("", first) and _TOTAL.fullmatch(first)
+        # "average" is a review too. Beside a label, and not the column's total, it is an example.
+        if word and row.cell(text) and cell:
+            is_total = cell[-1].isdecimal() if number is None else not word[1] and (number == total or number > highest)
+        else:
+            is_total = bool(word)
+        if header and row.cells == header.cells:
+            counts["repeating the header"] += 1
+        elif is_total and any(map(is_value, others)):
+            totals.append(row)
+        else:
+            yield from (*totals, row)
+            totals.clear()
+            total, highest = total + (number or 0), max(highest, number or 0)
+    counts.update("with a total" for _ in totals)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -79,11 +114,6 @@ def _misfit(row: Row, header: Row | None, width: int) -> str:
             "which has no name in the header"
         )
     return f"{cells} under a header of {len(header.cells)}"
-
-
-def _is_total(row: Row, text: int) -> bool:
-    first, *others = (cell.strip() for cell in row.cells if cell.strip())
-    return bool(_TOTAL.fullmatch(first)) and row.cell(text) in ("", first) and any(map(is_value, others))
 
 
 def _by_number(columns: Columns, names: Sequence[str]) -> Columns:

@@ -1,17 +1,18 @@
 """Which row of a table is its header, if any is."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 import regex
 
 from textattack_disp.data.columns import Columns
+from textattack_disp.data.spans import Span
 from textattack_disp.errors import InputError
 
 MAX_TITLE_ROWS = 20
-_ROWS_CONSULTED = 2_000
+ROWS_CONSULTED = 2_000
 _VALUE = regex.compile(r"\s*(?:[+-]?[0-9]+(?:[.,][0-9]+)?|true|false)\s*", regex.IGNORECASE)
 
 
@@ -19,6 +20,8 @@ class Row(NamedTuple):
     number: int
     """Its first line, from 1."""
     cells: list[str]
+    span: Callable[[int], Span] | None = None
+    """Where a column's cell stands, in a text file."""
 
     @property
     def filled(self) -> int:
@@ -31,6 +34,14 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column].strip() if column < len(self.cells) else ""
+
+
+def find_header(place: str, rows: Sequence[Row], columns: Columns) -> int | None:
+    try:
+        at = named_header(rows, columns)
+    except InputError as error:
+        raise InputError(f"{place.rpartition(',')[0]}: {error}") from error
+    return _unnamed_header(rows, columns) if at is None else at
 
 
 def named_header(rows: Sequence[Row], columns: Columns) -> int | None:
@@ -56,7 +67,7 @@ def count_titles(rows: Sequence[Row]) -> int:
     return next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if row.filled > 1), 0)
 
 
-def unnamed_header(rows: Sequence[Row], columns: Columns) -> int | None:
+def _unnamed_header(rows: Sequence[Row], columns: Columns) -> int | None:
     """The position of a header whose names mean nothing to us. None if the first full row is data."""
     at = count_titles(rows)
     cells = [cell.strip() for cell in rows[at].cells if cell.strip()]
@@ -82,7 +93,7 @@ def is_value(cell: str) -> bool:
 
 def _is_data(rows: Sequence[Row], at: int) -> bool:
     """A name is no number, and does not come again in its column."""
-    others = [row for row in rows[:_ROWS_CONSULTED] if row.cells != rows[at].cells]
+    others = [row for row in rows[:ROWS_CONSULTED] if row.cells != rows[at].cells]
     return any(
         is_value(cell) or any(row.cell(column) == cell for row in others)
         for column, cell in enumerate(map(str.strip, rows[at].cells))
@@ -93,7 +104,7 @@ def _is_data(rows: Sequence[Row], at: int) -> bool:
 def _heads_values(rows: Sequence[Row], at: int) -> bool:
     """Whether one of its cells stands above a column of numbers, or of a few classes, and is none of them."""
     for column, name in enumerate(map(str.strip, rows[at].cells)):
-        below = Counter(filter(None, (row.cell(column) for row in rows[at + 1 : _ROWS_CONSULTED])))
+        below = Counter(filter(None, (row.cell(column) for row in rows[at + 1 : ROWS_CONSULTED])))
         is_column = below and (all(map(is_value, below)) or (len(below) > 1 and min(below.values()) > 1))
         if is_column and name and not is_value(name) and name not in below:
             return True

@@ -1,32 +1,33 @@
 """A file that is one JSON value: an array of rows, an object of columns, or an object around an array."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from textattack_disp.data.files import Record, as_record, read_records, read_text
+from textattack_disp.data.files import Record, parse_json, read_text
 from textattack_disp.data.objects import read_item
 from textattack_disp.errors import InputError
 
 
-def read_json(path: Path, encoding: str | None, split: str | None) -> Iterator[Record]:
-    """JSON Lines are often named .json too."""
+def read_json(path: Path, encoding: str | None, split: str | None, *, locate: bool) -> list[Record]:
     text = read_text(path, encoding)
+    rows = _rows(path, parse_json(path, text, 1, 0 if locate else None), split) if text.strip() else []
+    items = ({"text": row} if isinstance(row, str) else row for row in rows)
+    return [flat_task(*read_item(item, f"{path}, item {number}")) for number, item in enumerate(items)]
+
+
+def flat_task(place: str, fields: dict[str, Any]) -> Record:
+    """A task of Label Studio becomes its data and the choices that its annotators agree on. Other records stay."""
+    if not isinstance(fields.get("data"), dict) or not isinstance(fields.get("annotations", 0), list):
+        return place, fields
     try:
-        rows = _rows(path, json.loads(text), split) if text.strip() else []
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}, column {error.colno})") from error
-        if split is not None:
-            raise InputError(f"{path} is a file, which has no splits") from error
-        yield from read_records(path, encoding)
-        return
-    except RecursionError as error:
-        raise InputError(f"{path}: not JSON that can be read; it is nested too deeply") from error
-    for number, row in enumerate(rows):
-        place = f"{path}, item {number}"
-        yield as_record(*read_item({"text": row} if isinstance(row, str) else row, place))
+        votes = {
+            tuple(sorted(choice for result in each["result"] for choice in result.get("value", {}).get("choices", ())))
+            for each in fields["annotations"]
+            if not each.get("was_cancelled")
+        }
+    except (LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{place}: its annotations are not as Label Studio writes them") from error
+    return place, fields["data"] | {"label": list(votes.pop()) if len(votes) == 1 else None}
 
 
 def _rows(path: Path, document: Any, split: str | None) -> list[Any]:

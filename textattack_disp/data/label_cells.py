@@ -15,7 +15,7 @@ _WHOLE_NUMBER = regex.compile(r"([+-]?[0-9]{1,9})(?:\.0{1,2}|(?:\.0*)?[eE][+-]?0
 # SNLI's dash, and how pandas, R, SQL and spreadsheets write a missing value. "None" and "NA" may be classes.
 _NO_LABEL = frozenset({"", "-", "nan", "NaN", "<NA>", "NULL", "#N/A", "\\N"})
 _WRITTEN_LIST = regex.compile(r"""\[\s*(?:(?:'([^']*)'|"([^"]*)"|([0-9]+))[,\s]*+)*\]""")
-_SEPARATOR = regex.compile(r"\s*[,;|]\s*")
+_SEPARATOR = regex.compile(r"\s*[,;|]\s*|(?<=\S)#(?=\S)")
 
 
 def parse_label(label: Any) -> Label:
@@ -43,17 +43,21 @@ def flatten(cells: Sequence[Any], heads: Sequence[str]) -> tuple[Sequence[Any], 
     lists = [_as_list(cell) for cell in cells]
     head = name_key(heads[0]) if len(heads) == 1 else None
     if head and all(items is None for items in lists):
-        # "joy,anger" is a list only where the head is one of several parts: a class's name may hold a comma.
+        # "joy,anger" is a list only where the head is a part: a class's name may hold a comma.
         parts = [_SEPARATOR.split(cell.strip()) if isinstance(cell, str) else None for cell in cells]
-        if any(items and len(items) > 1 and head in map(name_key, items) for items in parts):
+        if any(items and items[1:] for items in parts) and any(head in map(name_key, items or ()) for items in parts):
             lists = parts
     if all(items is None for items in lists):
         return cells, None
     rows = [
         items if items is not None or is_missing(cell) else [cell] for cell, items in zip(cells, lists, strict=True)
     ]
+    is_single = not any(items and items[1:] for items in rows)
+    if is_single and len({str(items[0]) for items in rows if items}) > 1:
+        # Each row has one of several classes, so an empty list is a row that nobody has labelled yet.
+        rows = [items or None for items in rows]
     if head is None:
-        if any(items is not None and len(items) != 1 for items in rows):
+        if not is_single or ([] in rows and any(rows)):
             raise LabelColumnError("each row has a list of labels; name the one to test with --head")
         return [items[0] if items else None for items in rows], None
     names = [None if items is None else [label_name(item) or str(item) for item in items] for items in rows]

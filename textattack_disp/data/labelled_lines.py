@@ -1,34 +1,39 @@
-"""A label, a space and a text on each line, as in fastText's files and the Stanford sentiment sets."""
+"""A text on each line: alone, beside fastText's labels, or after a class number as in the Stanford sentiment sets."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import regex
 
-from textattack_disp.data.files import Record, read_lines
+from textattack_disp.data.files import Record, raw_lines, read_lines
+from textattack_disp.data.spans import LINE_BREAK, Span, located
 
-_FASTTEXT_LABEL = regex.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,(?=\s))?(?:\s+|$)")
-_NUMBER_FIRST = regex.compile(r"([+-]?[0-9]{1,3}) +([^\t]*)")
-
-
-def is_fasttext(start: str) -> bool:
-    return bool(_FASTTEXT_LABEL.search(start.lstrip().partition("\n")[0]))
+_FASTTEXT = regex.compile(r"(?<!\S)__label__(\S+?),?(?:\s+,(?=\s))?(?:\s+|$)")
+_NUMBER_FIRST = regex.compile(r"^([+-]?[0-9]{1,3}) +(?=[^\t]*$)")
 
 
-def read_fasttext(path: Path, encoding: str | None) -> Iterator[Record]:
-    for number, line in read_lines(path, encoding):
+def label_pattern(path: Path, encoding: str | None, start: str) -> "regex.Pattern[str] | None":
+    if _FASTTEXT.search(LINE_BREAK.split(start.lstrip(), 1)[0]):
+        return _FASTTEXT
+    lines = (line for _, line in read_lines(path, encoding) if line.strip())
+    return _NUMBER_FIRST if start.strip() and all(map(_NUMBER_FIRST.match, lines)) else None
+
+
+def read_plain_lines(path: Path, encoding: str | None) -> Iterator[Record]:
+    for number, start, line in raw_lines(path, encoding):
+        text = line.rstrip("\r\n")
+        yield f"{path}, line {number}", {"text": located(text, Span(text, start, start + len(text)))}
+
+
+def read_labelled_lines(path: Path, encoding: str | None, pattern: "regex.Pattern[str]") -> Iterator[Record]:
+    for place, record in read_plain_lines(path, encoding):
+        line, start = record["text"], record["text"].spans[0].start
         if line.strip():
-            labels = _FASTTEXT_LABEL.findall(line)
+            found = list(pattern.finditer(line))
+            gaps = zip(
+                [0, *(each.end() for each in found)], [*(each.start() for each in found), len(line)], strict=True
+            )
+            spans = [Span(line[first:last], start + first, start + last) for first, last in gaps if first < last]
+            text, labels = "".join(span.text for span in spans), [each[1] for each in found]
             label = labels if len(labels) > 1 else next(iter(labels), None)
-            yield f"{path}, line {number}", {"text": _FASTTEXT_LABEL.sub("", line).strip(), "label": label}
-
-
-def read_number_first(path: Path, encoding: str | None) -> list[Record] | None:
-    """None unless every line starts with a class number."""
-    records: list[Record] = []
-    for number, line in read_lines(path, encoding):
-        if match := _NUMBER_FIRST.fullmatch(line):
-            records.append((f"{path}, line {number}", {"text": match[2], "label": match[1]}))
-        elif line.strip():
-            return None
-    return records
+            yield place, {"text": located(text.strip() if pattern is _FASTTEXT else text, *spans), "label": label}

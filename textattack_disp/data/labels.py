@@ -64,7 +64,7 @@ def class_numbers(
             raise InputError(f"--label-map names {[*label_map.values()][targets.index(None)]!r}; the model has {known}")
         mapped = dict(zip(map(class_key, label_map), targets, strict=True))
         # A name that the map leaves out may still be the model's own. A number may not: it would be a guess.
-        mapped = {key: number for key, number in by_name.items() if not key.lstrip("-").isdecimal()} | mapped
+        mapped = {k: n for k, n in by_name.items() if isinstance(parse_label(class_names[n] or "?"), str)} | mapped
         found = [
             mapped.get(class_key(label), mapped.get(class_key(e.label_name or label))) for label, e in first.items()
         ]
