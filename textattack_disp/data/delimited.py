@@ -120,13 +120,19 @@ def _split_top(path: Path, top: Sequence[Line], columns: Columns) -> tuple[str, 
 
 def _has_stray_quotes(path: Path, lines: Callable[[], Iterator[Line]], dialect: _Dialect) -> bool:
     """GLUE's files never quote, and their texts hold quotes that would join whole rows or fail to parse."""
-    width = next(lines())[2].rstrip().count("\t")
+    header = next(lines())[2]
+    width = header.rstrip().count("\t")
 
     def is_whole(line: Line) -> bool:
         return not line[2].strip() or line[2].rstrip().count("\t") <= width <= line[2].count("\t")
 
+    def joins_rows(taken: Sequence[Line]) -> bool:
+        # Empty columns at the end of a row can make the last line of a quoted text look whole.
+        is_cut = taken[0][2].count("\t") < min(header.count("\t"), taken[-1][2].count("\t"))
+        return not is_cut and all(map(is_whole, taken))
+
     try:
-        return any(len(taken) > 1 and all(map(is_whole, taken)) for _, taken in dialect.rows(path, lines()))
+        return any(len(taken) > 1 and joins_rows(taken) for _, taken in dialect.rows(path, lines()))
     except InputError:
         if all(map(is_whole, lines())):
             return True

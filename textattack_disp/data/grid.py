@@ -52,7 +52,7 @@ def read_grid(place: str, rows: Iterable[Row], columns: Columns, delimiter: str 
     with suppress(InputError):
         label = names.index(columns.find_label(names))
     # A nameless column that most rows fill is a column, and not the end of a text.
-    if header and delimiter and last in texts and 2 * sum(row.width > room for row in body) <= len(body):
+    if header and delimiter.strip() and last in texts and 2 * sum(row.width > room for row in body) <= len(body):
         room = len(header.cells)
 
     def records() -> Iterator[Record]:
@@ -77,7 +77,7 @@ def _data_rows(
 ) -> Iterator[Row]:
     """Without the header's repeats, and without totals at the end."""
     totals: list[Row] = []
-    total, highest = 0, -1
+    total = highest = 0
     for row in rows:
         cell = "" if label is None else row.cell(label)
         number = int(match[1]) if (match := _WHOLE_NUMBER.fullmatch(cell)) else None
@@ -85,7 +85,9 @@ def _data_rows(
         word = row.cell(text) in ("", first) and _TOTAL.fullmatch(first)
         # "average" is a review too. Beside a label, and not the column's total, it is an example.
         if word and row.cell(text) and cell:
-            is_total = cell[-1].isdecimal() if number is None else not word[1] and (number == total or number > highest)
+            is_total = (
+                cell[-1].isdecimal() if number is None else not word[1] and (0 != number == total or number > highest)
+            )
         else:
             is_total = bool(word)
         if header and row.cells == header.cells:
