@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice, repeat, tee
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -21,7 +21,7 @@ from textattack_disp.cli.terminal import console
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_inputs
 from textattack_disp.data.rewriting import Part, rewriting
-from textattack_disp.defenses.rewriter import Rewriter, as_rewriter
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.registry.defenses import DEFAULT_DEFENSE, RESTORING
 from textattack_disp.text.edits import Restoration, invert
@@ -90,7 +90,7 @@ def restore(
 def _load(name: str, **options: Any) -> Rewriter:
     from textattack_disp.defenses.loading import load_defense
 
-    return as_rewriter(load_defense(name, **options))
+    return load_defense(name, **options)
 
 
 def _rewrite(parts: Iterable[Part], load: Callable[[], Rewriter], name: str, workers: int | None) -> str:
@@ -103,7 +103,7 @@ def _rewrite(parts: Iterable[Part], load: Callable[[], Rewriter], name: str, wor
     workers = workers or (_cores() if is_mend or name == "sc" else 1)
     groups, again = tee(_batches(parts, _ROWS_PER_TASK, lambda part: sum(map(len, part.texts))))
     batches = ([text for part in group for text in part.texts] for group in again)
-    copy = partial(as_rewriter, loaded) if is_mend else load
+    copy = partial(next, repeat(loaded)) if is_mend else load
     for restorations, group in zip(restore_batches(loaded, copy, batches, workers), groups, strict=True):
         restored = (restoration.text for restoration in restorations)
         for part in group:
