@@ -2,16 +2,13 @@
 
 from random import Random
 
-from textattack import Attack
-from textattack.goal_functions import UntargetedClassification
-
 from benchmarks.common import VICTIM, data_file, save_result
 from textattack_disp import TransformerWrapper, load_defense
-from textattack_disp.attacks import OracleSearch, WordPerturbation
 from textattack_disp.data.examples import read_examples
+from textattack_disp.defenses.rewriter import as_rewriter
 from textattack_disp.results.statistics import paired_difference
-from textattack_disp.run.attacks import Aimed, run_attacks
-from textattack_disp.run.lookahead import Lookahead
+from textattack_disp.run.attacks import aim, run_attacks
+from textattack_disp.run.recipes import load_recipe
 from textattack_disp.run.tasks import Case
 from textattack_disp.text.perturbations import KINDS
 from textattack_disp.training.corpus import read_corpora
@@ -26,8 +23,9 @@ def main() -> None:
     texts = read_corpora([data_file(TRAIN)])[0].held_out
     cases = [Case(row, (text,), labels[text]) for row, text in enumerate(Random(0).sample(texts, len(texts)))]
     victim = TransformerWrapper.from_pretrained(VICTIM)
-    goal = UntargetedClassification(searched := Lookahead(at_precision(victim.as_victim(), "int8")))
-    attacks = [Aimed(Attack(goal, [], WordPerturbation(kind), OracleSearch(seed=0)), searched) for kind in KINDS]
+    searched = at_precision(victim.as_victim(), "int8")
+    recipes = [load_recipe(f"disp-{kind}", f"disp-{kind}", {"seed": 0}, None) for kind in KINDS]
+    attacks = [aim(recipe, searched, None, None) for recipe in recipes]
     attacked = [
         [outcome.perturbed[0] for outcome in outcomes]
         for start in range(0, len(cases), _ROWS_AT_ONCE)
@@ -36,7 +34,7 @@ def main() -> None:
 
     rows = []
     for name in ("channel", "disp"):
-        defenses = [load_defense(name, precision=precision) for precision in ("fp32", "int8")]
+        defenses = [as_rewriter(load_defense(name, precision=precision)) for precision in ("fp32", "int8")]
         for kind, inputs in (("clean", [case.texts for case in cases]), ("attacked", attacked)):
             counts, differing = [], 0
             for case, versions in zip(cases, inputs, strict=True):

@@ -13,7 +13,7 @@ from torch import Tensor
 from textattack_disp.harden.alternatives import Alternatives
 from textattack_disp.harden.search import Attempt, Search, Slope
 from textattack_disp.harden.targets import Row, Targets
-from textattack_disp.models.classifier import MASKS_PADDING, Classifier, load_classifier
+from textattack_disp.models.classifier import MASKS_PADDING, Classifier, load_classifier, watching_embeddings
 from textattack_disp.training.labelled import tokenize
 from textattack_disp.training.loop import Job
 from textattack_disp.training.optimizer import Optimizer
@@ -94,19 +94,10 @@ class Trainer:
         return logits, embedded
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        embedded: list[Tensor] = []
-        # BART reads its one table through other modules than the one that it names.
-        readers = [part for part in self.model.modules() if getattr(part, "weight", None) is self._table]
-        hooks = [part.register_forward_hook(lambda _part, _ids, output: embedded.append(output)) for part in readers]
         # The first DeBERTa masks with a number that bfloat16 cannot hold.
         precision = nullcontext() if self.model.config.model_type == "deberta" else mixed_precision()
-        try:
-            # cuDNN gives an LSTM no gradient outside training.
-            with precision, torch.backends.cudnn.flags(enabled=False):
-                logits = self.model(**inputs, return_dict=True).logits.float()
-        finally:
-            for hook in hooks:
-                hook.remove()
+        with precision, watching_embeddings(self.model) as embedded:
+            logits = self.model(**inputs, return_dict=True).logits.float()
         embedded[0].retain_grad()
         return logits, embedded[0]
 

@@ -6,7 +6,7 @@ Padding, batching and fast layers are each used only for models on which they ar
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
@@ -105,23 +105,9 @@ class Classifier:
 
     def token_gradients(self, encoded: Any, objective: Callable[[Tensor], Tensor]) -> Tensor:
         """The gradient of a function of one encoded text's logits, at each of its tokens' embeddings."""
-        table, embedded = self.model.get_input_embeddings().weight, []
-
-        def detach(_module: Any, _inputs: Any, output: Tensor) -> Tensor:
-            embedded.append(output.detach().requires_grad_())
-            return embedded[-1].clone()
-
-        # BART reads its one table through other modules than the one that it names.
-        readers = [part for part in self.model.modules() if isinstance(part, nn.Embedding) and part.weight is table]
         inputs = {name: torch.tensor(values, device=self.model.device) for name, values in encoded.items()}
-        hooks = [part.register_forward_hook(detach) for part in readers]
-        try:
-            # cuDNN gives an LSTM no gradient outside training.
-            with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False), _evaluating(self.model):
-                value = objective(_logits_of(self.model, inputs)[0].float())
-        finally:
-            for hook in hooks:
-                hook.remove()
+        with torch.enable_grad(), _evaluating(self.model), watching_embeddings(self.model, detach=True) as embedded:
+            value = objective(_logits_of(self.model, inputs)[0].float())
         if not (embedded and value.requires_grad):
             raise InputError(f"this {type(self.model).__name__} gives no gradients; name a surrogate")
         count = inputs["input_ids"].shape[1]
@@ -192,6 +178,24 @@ class Classifier:
         for group in groups.values():
             for batch in batches_by_length([len(row[0]) for row in group], model):
                 yield [group[index] for index in batch]
+
+
+@contextmanager
+def watching_embeddings(model: Any, *, detach: bool = False) -> Iterator[list[Tensor]]:
+    """Collects the token embeddings of the passes in the block. With `detach`, gradients stop at them."""
+    table, embedded = model.get_input_embeddings().weight, []
+
+    def collect(_module: Any, _inputs: Any, output: Tensor) -> Tensor:
+        embedded.append(output.detach().requires_grad_() if detach else output)
+        return embedded[-1].clone() if detach else output
+
+    # cuDNN gives an LSTM no gradient outside training.
+    with ExitStack() as hooks, torch.backends.cudnn.flags(enabled=False):
+        # BART reads its one table through other modules than the one that it names.
+        for part in model.modules():
+            if isinstance(part, nn.Embedding) and part.weight is table:
+                hooks.enter_context(part.register_forward_hook(collect))
+        yield embedded
 
 
 def _logits_of(model: Any, inputs: dict[str, Tensor]) -> Tensor:

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from textattack_disp.errors import InputError, first_line
+from textattack_disp.models.classifier import Classifier
 from textattack_disp.models.encoder import Encoder, Window
 from textattack_disp.models.hub import ENTAILMENT, MINILM, Source, load_pretrained
-from textattack_disp.models.runtime import batches_by_length, best_device, classifier_view, for_inference, tokenizable
+from textattack_disp.models.runtime import best_device, for_inference, tokenizable
 
 # From texts to unit vectors.
 Embed = Callable[[Sequence[str]], Tensor]
@@ -79,22 +80,16 @@ class Entailment:
     def __init__(self, source: Source) -> None:
         from transformers import AutoModelForSequenceClassification
 
-        model, self._tokenizer = load_pretrained(AutoModelForSequenceClassification, source)
+        model, tokenizer = load_pretrained(AutoModelForSequenceClassification, source)
         classes = {name.lower(): index for index, name in model.config.id2label.items()}
         if not {"entailment", "contradiction"} <= set(classes):
             raise InputError(f"{source.name} is no entailment model: its classes are {', '.join(classes)}")
         self._columns = [classes["entailment"], classes["contradiction"]]
-        self._model: Any = classifier_view(model.to(best_device()))
+        self._classifier = Classifier(model.to(best_device()), tokenizer, is_frozen=True)
 
-    @torch.no_grad()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Tensor:
         """For each premise and hypothesis, the probability of entailment and that of contradiction."""
-        beliefs = torch.empty(len(pairs), 2)
-        for batch in batches_by_length([(len(first) + len(second)) // 5 + 4 for first, second in pairs], self._model):
-            columns = [[tokenizable(pairs[row][side]) for row in batch] for side in (0, 1)]
-            inputs = self._tokenizer(*columns, padding=True, truncation=True, return_tensors="pt").to(best_device())
-            beliefs[batch] = self._model(**inputs).logits.softmax(dim=1)[:, self._columns].cpu()
-        return beliefs
+        return torch.tensor(self._classifier.logits(pairs)).softmax(1)[:, self._columns] if pairs else torch.empty(0, 2)
 
 
 @cache

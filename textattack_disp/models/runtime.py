@@ -69,7 +69,7 @@ def for_inference(model: Any, precision: str = "fp32") -> Any:
     return _made_fast(model.to(best_device()).requires_grad_(False), precision, first_token_only=False)
 
 
-def classifier_view(model: Any, precision: str | None = "fp32") -> Any:
+def classifier_view(model: Any, precision: str | None) -> Any:
     """A fast twin of someone else's model, or that model itself. With no `precision` the twin copies no weight."""
     if not (is_stock_classifier(model) and has_fast_layers(model)):
         return model

@@ -8,7 +8,6 @@ from random import Random
 from typing import Any
 
 import torch
-from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
 from textattack_disp.data.examples import Example
@@ -16,10 +15,10 @@ from textattack_disp.errors import InputError
 from textattack_disp.models.hub import Source, load_pretrained, load_tokenizer, pinned
 from textattack_disp.models.runtime import best_device, token_limit
 from textattack_disp.models.vectors.default import default_vectors
-from textattack_disp.papers.lstm_victim import fit_classifier
 from textattack_disp.progress import Progress, no_progress
 from textattack_disp.text.perturbations import KINDS, perturb_text, perturbation
-from textattack_disp.training.labelled import Labelled, LabelledText, encode_rows, tokenize
+from textattack_disp.training.classifier import fit_classifier
+from textattack_disp.training.labelled import Labelled, LabelledText, encode_rows
 from textattack_disp.training.loop import training_job
 
 METHODS = ("plain", "ada", "at")
@@ -72,25 +71,13 @@ def fine_tune(
         copy = perturbed_copy(row.texts, Random(ascii((seed, row.texts))) if tuning.method == "ada" else rng)
         return encode_rows([copy], [row.label], tokenizer, limit)
 
-    def logits_of(rows: Sequence[LabelledText]) -> Tensor:
-        inputs = tokenize([row.texts for row in rows], tokenizer, limit, padding=True, return_tensors="pt")
-        logits: Tensor = model(**inputs.to(best_device())).logits
-        return logits
-
+    # The copies are added to the rows, so an epoch is twice as long.
+    epochs = tuning.epochs * (1 if tuning.method == "plain" else 2)
+    # Narrower encoders take larger steps: 3e-5 for BERT-base.
+    rate = tuning.learning_rate or 0.025 / model.config.hidden_size
     with training_job(out, settings, progress) as job:
-        return fit_classifier(
-            job,
-            model.to(best_device()).train(),
-            tokenizer,
-            data,
-            draw,
-            logits_of,
-            # The copies are added to the rows, so an epoch is twice as long.
-            epochs=tuning.epochs * (1 if tuning.method == "plain" else 2),
-            batch_rows=_BATCH_ROWS,
-            # Narrower encoders take larger steps: 3e-5 for BERT-base.
-            learning_rate=tuning.learning_rate or 0.025 / model.config.hidden_size,
-        )
+        model = model.to(best_device()).train()
+        return fit_classifier(job, model, tokenizer, data, draw, epochs=epochs, rows=_BATCH_ROWS, learning_rate=rate)
 
 
 def perturbed_copy(texts: Sequence[str], rng: Random) -> tuple[str, ...]:
