@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from textattack_disp.errors import InputError, describe
+from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.files import file_digest
 
 
@@ -34,7 +34,7 @@ def load_object(path: Path, spec: str) -> Any:
             module_spec.loader.exec_module(sys.modules[key])
         except (Exception, SystemExit) as error:
             del sys.modules[key]
-            raise InputError(f"{path} failed as it was run: {describe(error)}") from error
+            raise InputError(f"{path} failed as it was run: {describe(error)}") from safe_cause(error)
     if not hasattr(sys.modules[key], name := spec.rpartition(":")[2]):
         raise InputError(f"{path} has nothing named {name!r}")
     return getattr(sys.modules[key], name)

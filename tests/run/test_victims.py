@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from tests import toys
-from textattack_disp import DefendedModelWrapper, InputError, TransformerWrapper, load_defense
+from textattack_disp import InputError, TransformerWrapper, load_defense
 from textattack_disp.data.examples import read_examples
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -66,7 +66,7 @@ def test_a_heads_decisions_are_the_pipelines(run, toxic_bert, data_folder, head,
     assert {trial["clean_prediction"] for trial in trials} == {0, 1}
 
 
-def test_a_functions_independent_scores_never_meet_a_softmax(run, caplog):
+def test_a_functions_independent_scores_never_meet_a_softmax(run):
     model, data = f"{INPUTS / 'models.py'}:multilabel", INPUTS / "rude.csv"
     with pytest.raises(InputError, match="heads are rude, threat"):
         run(model, data)
@@ -74,8 +74,8 @@ def test_a_functions_independent_scores_never_meet_a_softmax(run, caplog):
     assert (found["clean_accuracy"], found["accuracy"]) == (1, 0)
     assert run(model, data, head="rude", cutoff=0.99)["clean_accuracy"] == 0
     assert run(model, data, head="rude", cutoff=0.015)["accuracy"] == 1
-    DefendedModelWrapper(lambda texts: [[0.9, 0.8]], load_defense("none"))(["a text"])
-    assert "do not add up to 1" in caplog.text
+    with pytest.raises(InputError, match="do not add up to 1"):
+        load_defense("none").wrap(lambda texts: [[0.02, 0.001, 0.001]])(["a text"])
 
 
 @pytest.mark.parametrize("classifier", [LogisticRegression, LinearSVC])
@@ -197,12 +197,6 @@ def test_a_run_resumes_though_the_scores_wobble_or_a_first_text_was_unanswered(b
     state.update(score=0.72)
     with pytest.raises(InputError, match="differs in model outputs"):
         run()
-
-
-def test_a_defended_wrapper_can_be_given_class_names(run):
-    model = DefendedModelWrapper(toys.keyword_scores, load_defense("none"), scores="logits")
-    model.class_names = ["bad", "good"]
-    assert run(model, [("a lovely film", "good"), ("a dull film", "bad")])["clean_accuracy"] == 1
 
 
 def test_a_gradient_follows_the_head_that_the_label_column_names(run, tiny_encoder):

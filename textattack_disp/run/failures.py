@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from textattack_disp.errors import RunStoppedError
+from textattack_disp.errors import RunStoppedError, redact
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,4 +29,4 @@ def refusing_to_exit() -> Iterator[None]:
     try:
         yield
     except SystemExit as stop:
-        raise RunStoppedError(f"the model, a defence or an attack called sys.exit({stop.code!r})") from stop
+        raise RunStoppedError(redact(f"the model, a defence or an attack called sys.exit({stop.code!r})")) from None

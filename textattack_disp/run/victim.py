@@ -2,26 +2,27 @@
 
 import hashlib
 import logging
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from textattack_disp.defenses.defended import Defended, undefended
-from textattack_disp.errors import InputError, describe
+from textattack_disp.data.labels import class_key
+from textattack_disp.defenses.defended import Defended
+from textattack_disp.errors import InputError, describe, redact, safe_cause
 from textattack_disp.files import file_digest
-from textattack_disp.models.classifier import Classifier
 from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.naming import name_of
 from textattack_disp.user_code import user_file
 from textattack_disp.victims.answers import Answer
-from textattack_disp.victims.base import Input, Prediction
-from textattack_disp.victims.cache import AnswerCache
+from textattack_disp.victims.base import Input, Prediction, Victim, asking_afresh
+from textattack_disp.victims.cache import FIRST_CHECKS, AnswerCache
 from textattack_disp.victims.code_digest import code_digest
-from textattack_disp.victims.function import MAX_CLASSES, OTHER_CLASS, FunctionVictim, class_key
+from textattack_disp.victims.function import MAX_CLASSES, OTHER_CLASS, FunctionVictim
 from textattack_disp.victims.limits import Limits
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import Reading, ScoreReader
@@ -60,7 +61,7 @@ class Subject:
 
     @property
     def _reader(self) -> ScoreReader | None:
-        return getattr(undefended(self.victim)[0], "reader", None)
+        return getattr(_unwrapped(self.victim)[0], "reader", None)
 
     @property
     def heads(self) -> list[str]:
@@ -76,18 +77,24 @@ class Subject:
         tops = (np.sort(p.log_probs)[-2:] for p in self.predictions.values() if p.log_probs is not None)
         return [float(f"{first - second:.4g}") for second, first in tops]
 
+    @property
+    def stray_answers(self) -> Counter[str]:
+        """The answers that were no class, each with the number of texts that got it."""
+        strays = getattr(_unwrapped(self.victim)[0], "strays", {})
+        return Counter(redact(answer)[:60] for answer in strays.values())
+
     def try_on(self, probe: Probe) -> None:
         """Several texts at once settle how the model's outputs are read."""
-        model, defenses = undefended(self.victim)
-        reading = Reading(head=self._head_named_by(probe), label_column=probe.label_column, is_strict=True)
+        model, defenses = _unwrapped(self.victim)
+        reading = Reading(head=self._head_named_by(probe), label_column=probe.label_column)
         is_named = isinstance(self._model, str)
         path = user_file(self._model) if is_named else None
         self.fingerprints = {"model": file_digest(path), "model name": self.name.rpartition(":")[2]} if path else {}
         if isinstance(model, TransformerVictim):
             model = self._own_copy(model, reading)
-        elif isinstance(model, FunctionVictim):
+        elif isinstance(model, FunctionVictim) and not self.service:
             model = model.reread(reading)
-            self.fingerprints.setdefault("model", code_digest(model.model, kinds=()))
+        if isinstance(model, FunctionVictim):
             self._settle(model, probe)
         self.victim = reduce(Defended, reversed(defenses), model)
         self.predictions = self._answered(probe.texts, each_or_error(self.victim.predict, probe.texts))
@@ -96,8 +103,6 @@ class Subject:
             return
         if not self.victim.is_random and (self._answers_differ() if probe.is_random is None else probe.is_random):
             self.victim.is_random = model.is_random = True
-        if self.service:
-            self.service.uses_cache = not model.is_random
         # The code may load weights from elsewhere, or call a service.
         if not self.victim.is_random:
             self.first_answers = [_shown(self.predictions.get(text)) for text in probe.texts]
@@ -118,49 +123,56 @@ class Subject:
         model = given.reread(reading)
         model.reader.check()
         model.say_how_it_is_read()
-        model.classifier = Classifier(given.classifier.model, given.classifier.tokenizer, is_frozen=True)
+        model.classifier = replace(given.classifier, is_frozen=True)
         self.revision = getattr(model.classifier.model.config, "_commit_hash", None)
         self.fingerprints["model weights" if self.fingerprints else "model"] = model.classifier.digest()
         return model
 
     def _settle(self, model: FunctionVictim, probe: Probe) -> None:
-        if callable(model.model) or not hasattr(model.model, "fit"):
-            # Any function may call a service. One address in a file's or a closure's place is another model.
-            identity = [*self.fingerprints.values(), code_digest(model.model, kinds=(str,))]
-            cache = AnswerCache(" ".join(identity), self._cache)
-            model.ask = self.service = Service(model.ask, self._limits, cache)
-            self.service.uses_cache = not model.is_random
+        model.is_random |= bool(probe.is_random)
+        # Any function may call a service.
+        if not self.service and (callable(model.model) or not hasattr(model.model, "fit")):
+            source = self.fingerprints.values() or [code_digest(model.model, kinds=())]
+            identity = " ".join([*source, code_digest(model.model, kinds=(str,))])
+            cache = AnswerCache(identity, self._cache, self._within_cap(FIRST_CHECKS))
+            model.ask = self.service = Service(model, self._limits, cache)
+        if not model.declared_names:
+            model.name_classes([name for names in probe.class_names for name in names])
         answers = list(self._answered(probe.texts, each_or_error(model.ask, probe.texts)).values())
         model.read(answers)
         if not model.has_scores and not model.declared_names:
             model.name_classes(self._matching_names(answers, probe.class_names))
 
+    def _within_cap(self, checks: int) -> int:
+        """Checks take at most a quarter of the cap, so that each start gets further."""
+        return min(checks, self._limits.max_queries // 4) if self._limits.max_queries else checks
+
     def _matching_names(self, answers: Sequence[Answer], options: Sequence[Sequence[str]]) -> Sequence[str]:
         keys = [class_key(answer[0] if isinstance(answer, list) else answer) for answer in answers]
         names = max(options, key=lambda names: sum(key in map(class_key, names) for key in keys))
         strays = sorted(set(keys) - set(map(class_key, names)))
+        quoted = [redact(stray)[:60] for stray in strays[:6]]
         if len(strays) == len(set(keys)):
             raise InputError(
-                f"the model {self.name} answers {strays[:6]}, and the data's labels are {list(names[:6])}. Match them "
-                f"with --label-map, as in {names[0]}={strays[0][:40]}, or give the function a list `class_names`"
+                f"the model {self.name} answers {quoted}, and the data's labels are {list(names[:6])}. Match them "
+                f"with --label-map, as in {names[0]}={quoted[0]}, or give the function a list `class_names`"
             )
         if all(name.isdecimal() and int(name) < MAX_CLASSES for name in names):
             return [str(number) for number in range(max(map(int, names)) + 1)]
         if strays:
-            logging.getLogger(__name__).warning("Warning: no row has these answers as its label: %s", strays[:6])
+            logging.getLogger(__name__).warning("Warning: no row has these answers as its label: %s", quoted)
         return names
 
     def _answered(self, texts: Sequence[Input], results: Sequence[Result | Exception]) -> dict[Input, Result]:
         answered = {text: r for text, r in zip(texts, results, strict=True) if not isinstance(r, Exception)}
         if not answered and isinstance(error := results[0], Exception):
-            raise InputError(f"the model {self.name} fails on the data's first texts: {describe(error)}") from error
+            message = f"the model {self.name} fails on the data's first texts: {describe(error)}"
+            raise InputError(message) from safe_cause(error)
         return answered
 
     def _answers_differ(self) -> bool:
-        if self._cache and self.service:
-            return False
-        texts = list(self.predictions)[: _TEXTS_ASKED_TWICE if self.service else None]
-        with self.service.asking_afresh() if self.service else nullcontext():
+        texts = list(self.predictions)[: self._within_cap(_TEXTS_ASKED_TWICE) if self.service else None]
+        with asking_afresh():
             again = each_or_error(self.victim.predict, texts)
         return any(differ(self.predictions[text], answer) for text, answer in zip(texts, again, strict=True))
 
@@ -171,6 +183,15 @@ class Subject:
             for p in self.predictions.values()
         ]
         return hashlib.sha256(" ".join(shown).encode()).hexdigest()
+
+
+def _unwrapped(victim: Victim) -> tuple[Victim, list[Any]]:
+    """The model behind all defences, and those defences, the outermost first."""
+    defenses = []
+    while isinstance(victim, Defended):
+        defenses.append(victim.defense)
+        victim = victim.victim
+    return victim, defenses
 
 
 def _shown(prediction: Prediction | None) -> tuple[str | None, float] | None:

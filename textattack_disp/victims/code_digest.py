@@ -1,4 +1,7 @@
-"""A mark that changes with an object's code."""
+"""A mark that changes with an object's code. Stored caches of answers are keyed by it, so it must stay as it is.
+
+Two models may share a mark, so it says only where a model's answers may lie, and never that they are its own.
+"""
 
 import hashlib
 from collections.abc import Iterator

@@ -1,38 +1,37 @@
 """A function or a scikit-learn model as a victim. It may return scores, or only a class number or name."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from textattack_disp.errors import InputError, UnreadableScoresError
+from textattack_disp.data.labels import class_key
+from textattack_disp.errors import UnreadableScoresError, first_line, redact
 from textattack_disp.victims.answers import Answer, as_answers
 from textattack_disp.victims.base import Input, Prediction, Victim
+from textattack_disp.victims.estimator import last_step, scoring_method
 from textattack_disp.victims.scores import Reading, ScoreReader
+from textattack_disp.victims.waiting import awaited
 
 OTHER_CLASS = "(another answer)"
 MAX_CLASSES = 100_000
 
 
-def class_key(name: object) -> str:
-    """What a class's spellings share: "Toxic" and "toxic"; 1, 1.0 and True."""
-    key = str(name).strip().casefold().removesuffix(".0")
-    return {"true": "1", "false": "0"}.get(key, key)
-
-
 class FunctionVictim(Victim):
     def __init__(self, model: Any, reading: Reading) -> None:
         self.model, self.reading = model, reading
-        self._function, kind = _scoring_method(model)
+        self._function, kind = scoring_method(model, reading)
         self.is_random = bool(getattr(model, "is_random", False))
         own_names = getattr(model, "classes_", getattr(model, "class_names", ()))
         self.declared_names = list(map(str, reading.class_names or own_names))
         self._names = list(self.declared_names)
-        last_step = model.steps[-1][1] if hasattr(model, "steps") and hasattr(model, "fit") else model
-        independent = getattr(last_step, "multilabel_", False) or None
+        self.strays: dict[Input, str] = {}
+        """Each text whose answer was no class, with that answer."""
+        independent = getattr(last_step(model), "multilabel_", False) or None
         self.reader = ScoreReader(reading.over(Reading(kind)), self.declared_names, independent)
         self._has_read_scores = False
-        self.ask: Callable[[Sequence[Input]], list[Answer]] = self._ask_directly
+        self.ask: Callable[[Sequence[Input]], list[Answer]] = self.ask_directly
         """A `Service` may be put around this."""
 
     @property
@@ -45,7 +44,11 @@ class FunctionVictim(Victim):
         return self.has_scores or bool(self.declared_names) or self._names == ["0", "1"] or OTHER_CLASS in self._names
 
     def predict(self, texts: Sequence[Input]) -> list[Prediction]:
-        return self.read(self.ask(texts))
+        predictions = self.read(answers := self.ask(texts))
+        if not self.has_scores:
+            rows = zip(texts, answers, predictions, strict=True)
+            self.strays.update((text, str(answer)) for text, answer, found in rows if found.name == OTHER_CLASS)
+        return predictions
 
     def reread(self, reading: Reading) -> "FunctionVictim":
         return FunctionVictim(self.model, reading.over(self.reading))
@@ -60,7 +63,8 @@ class FunctionVictim(Victim):
         try:
             scores = np.array([row if isinstance(row, list) else [row] for row in answers], dtype=np.float64)
         except ValueError as error:
-            raise UnreadableScoresError(f"the victim must return as many numbers for each text ({error})") from error
+            cause = first_line(error)
+            raise UnreadableScoresError(f"the victim must return as many numbers for each text ({cause})") from None
         self._has_read_scores = True
         return self.reader(scores)
 
@@ -68,8 +72,14 @@ class FunctionVictim(Victim):
         """For a model that only answers with classes and declares none. Any other answer is one last class."""
         self._names = [*names, OTHER_CLASS]
 
-    def _ask_directly(self, texts: Sequence[Input]) -> list[Answer]:
-        return as_answers(self._function(list(texts)), len(texts))
+    def ask_directly(self, texts: Sequence[Input]) -> list[Answer]:
+        return as_answers(awaited(self._function(list(texts))), len(texts))
+
+    def is_stray(self, answer: Answer) -> bool:
+        """Whether an answer is neither a score nor one of the classes."""
+        if isinstance(answer, list) or not self._are_classes([answer]):
+            return isinstance(answer, str)
+        return self._known_number(answer) is None
 
     def _are_classes(self, answers: Sequence[Answer]) -> bool:
         if (kind := self.reader.reading.scores) == "classes":
@@ -79,17 +89,21 @@ class FunctionVictim(Victim):
         # A probability of exactly 0 or 1 may come as a whole number.
         return not (kind or self._has_read_scores or any(isinstance(answer, list) for answer in answers))
 
+    def _known_number(self, answer: float | str) -> int | None:
+        key, keys = class_key(answer), _keys_of(tuple(self._names))
+        is_position = self.declared_names and key in map(str, range(len(keys))) and not any(map(str.isdecimal, keys))
+        return keys.index(key) if key in keys else int(key) if is_position else None
+
     def _number(self, answer: float | str) -> int:
-        key, keys = class_key(answer), list(map(class_key, self._names))
-        if key in keys:
-            return keys.index(key)
+        if (known := self._known_number(answer)) is not None:
+            return known
         if OTHER_CLASS in self._names:
-            return len(keys) - 1
-        number = int(key) if key.isdecimal() else MAX_CLASSES
+            return len(self._names) - 1
         if self.declared_names:
-            if number < len(keys) and not any(map(str.isdecimal, keys)):
-                return number
-            raise UnreadableScoresError(f"the model answered {str(answer)[:60]!r}, which is none of {self._names}")
+            shown = redact(str(answer))[:60]
+            raise UnreadableScoresError(f"the model answered {shown!r}, which is none of {self._names}")
+        key, keys = class_key(answer), _keys_of(tuple(self._names))
+        number = int(key) if key.isdecimal() else MAX_CLASSES
         if number < MAX_CLASSES and keys == list(map(str, range(len(keys)))):
             self._names = list(map(str, range(max(2, number + 1))))
             return number
@@ -97,16 +111,6 @@ class FunctionVictim(Victim):
         return len(keys)
 
 
-def _scoring_method(model: Any) -> tuple[Callable[[list[Input]], Any], str | None]:
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba, "probabilities"
-    if hasattr(model, "decision_function"):
-        return model.decision_function, "logits"
-    if hasattr(model, "predict") and not callable(model):
-        return model.predict, None
-    if hasattr(model, "save_pretrained") or not callable(model):
-        raise InputError(
-            f"a {type(model).__name__} cannot score texts; give a function, a scikit-learn or Hugging Face pipeline, "
-            "a TextAttack wrapper, or a Hugging Face model with its tokenizer, as (model, tokenizer)"
-        )
-    return model, None
+@lru_cache(8)
+def _keys_of(names: tuple[str, ...]) -> list[str]:
+    return list(map(class_key, names))

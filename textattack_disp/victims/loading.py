@@ -1,8 +1,10 @@
 """Any model that a user has, as a victim."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+from textattack_disp.errors import InputError
 from textattack_disp.user_code import load_object, user_file
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.function import FunctionVictim
@@ -14,6 +16,12 @@ def as_victim(model: Any, reading: Reading) -> Victim:
     if isinstance(model, str | Path):
         if path := user_file(str(model)):
             return as_victim(load_object(path, str(model)), reading)
+        if any(map(os.path.isfile, (model, str(model).rpartition(":")[0]))):
+            raise InputError(
+                f"{model} is a file, and loading one can run any code. Load it yourself in a Python file, as with "
+                "`model = joblib.load(...)` in load.py, and give --model load.py:model. "
+                "For a Hugging Face model, give its folder"
+            )
         from textattack_disp.victims.transformer import TransformerVictim
 
         return TransformerVictim.from_pretrained(model, reading)
@@ -24,7 +32,8 @@ def as_victim(model: Any, reading: Reading) -> Victim:
         from textattack_disp.models.classifier import Classifier
         from textattack_disp.victims.transformer import TransformerVictim
 
-        return TransformerVictim(Classifier(*parts), reading, getattr(model, "_postprocess_params", {}))
+        classifier = Classifier(*parts, max_length=getattr(model, "_preprocess_params", {}).get("max_length"))
+        return TransformerVictim(classifier, reading, getattr(model, "_postprocess_params", {}))
     return FunctionVictim(model, reading)
 
 

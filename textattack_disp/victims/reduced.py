@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from textattack_disp.models.classifier import Classifier
 from textattack_disp.models.precision import has_fast_bfloat16
 from textattack_disp.models.runtime import has_fast_layers, is_stock_classifier
 from textattack_disp.victims.base import Input, Prediction, Victim
@@ -17,8 +17,7 @@ _CLOSE_CALL = 0.5
 
 class ReducedPrecision(TransformerVictim):
     def __init__(self, exact: TransformerVictim, precision: str) -> None:
-        own = exact.classifier
-        self.classifier = Classifier(own.model, own.tokenizer, precision, is_frozen=own.is_frozen)
+        self.classifier, self.token_limit = replace(exact.classifier, precision=precision), exact.token_limit
         self._exact, self.reading, self.reader = exact, exact.reading, exact.reader
 
     def predict(self, texts: Sequence[Input]) -> list[Prediction]:
@@ -34,7 +33,7 @@ class ReducedPrecision(TransformerVictim):
 
 
 def at_precision(victim: Victim, precision: str | None) -> Victim:
-    if precision is None or precision == "fp32":
+    if precision is None or precision == "fp32" or not victim.has_scores:
         return victim
     if precision == "bf16" and not has_fast_bfloat16():
         logging.getLogger(__name__).warning("Warning: this machine has no bfloat16 instructions, so bf16 is slow.")

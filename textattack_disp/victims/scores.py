@@ -1,6 +1,5 @@
 """From a model's raw scores to log-probabilities of the classes that are judged."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ SMALLEST_PROBABILITY = 1e-30
 
 # Probabilities rounded to two places may miss 1 by this much for each class.
 _ROUNDING = 0.0051
+_FLOAT32_ROUNDING = 1e-6
 _LARGEST_LOGIT = 1e30
 
 
@@ -34,7 +34,6 @@ class Reading:
     class_names: Sequence[str] | None = None
     """In place of the model's own."""
     is_strict: bool = False
-    """Scores that may be independent are refused. Otherwise they are read as logits, with a warning."""
 
     def __post_init__(self) -> None:
         if self.scores not in (None, *KINDS):
@@ -48,7 +47,7 @@ class Reading:
 
 
 class ScoreReader:
-    """Reads one model's rows. One row outside 0 to 1 shows that all its rows are logits.
+    """Reads one model's rows. The first that it sees settle whether they are probabilities or logits.
 
     `independent` says whether the columns are separate decisions, where the model itself tells.
     """
@@ -117,17 +116,16 @@ class ScoreReader:
     def _are_independent(self, scores: Matrix) -> bool:
         if self._independent or self._kind in ("logits", "values"):
             return bool(self._independent) or self._kind == "values"
-        if _in_range(scores):
-            if (np.abs(scores.sum(axis=1) - 1) <= _ROUNDING * scores.shape[1]).all():
-                return False
-            if self.reading.is_strict or self._kind == "probabilities":
-                return True
-            logging.getLogger(__name__).warning(
-                "Warning: the model's scores lie between 0 and 1 but do not add up to 1, and are read as logits. "
-                "If they are independent, name one with head=; if they are logits, pass scores='logits'."
+        if _in_range(scores) and (np.abs(scores.sum(axis=1) - 1) <= _ROUNDING * scores.shape[1]).all():
+            self._kind = "probabilities"
+            return False
+        if _in_range(scores, _FLOAT32_ROUNDING):
+            return True
+        if self._kind == "probabilities":
+            raise UnreadableScoresError(
+                f"the model's scores are read as probabilities, but now run from {scores.min():g} to {scores.max():g}; "
+                "if they are logits, pass scores='logits' or --scores logits"
             )
-        elif self._kind == "probabilities":
-            raise UnreadableScoresError("the victim's probabilities must lie between 0 and 1 and add up to 1")
         self._kind = "logits"
         return False
 
@@ -135,10 +133,14 @@ class ScoreReader:
         # Once it has answered, its classes must not change their meaning.
         if not self._has_answered and (column := self._find(self.reading.label_column)) is not None:
             return self.columns[column]
-        doubt = "" if self._independent or self._kind else "; or, if they are logits of one choice, --scores logits"
+        doubt = (
+            ""
+            if self._independent or self.reading.scores
+            else "; or, if they are logits of one choice, --scores logits"
+        )
         raise UnreadableScoresError(
             f"the model's scores are independent, and do not add up to 1. Its heads are {', '.join(self.columns)}. "
-            f"Name the one to test with --head{doubt}"
+            f"Name the one to test with --head (head= in Python){doubt}"
         )
 
     def _find(self, name: str | None) -> int | None:
@@ -159,25 +161,25 @@ class ScoreReader:
                 "the victim's score is not a probability; if it is a logit, pass scores='logits' or --scores logits; "
                 "if a class, --scores classes; if a rating, --scores values and a --cutoff"
             )
-        return self._cut(_log_odds(column))
+        return self._cut(log_odds(column))
 
-    def _cut(self, log_odds: Matrix) -> Matrix:
+    def _cut(self, margins: Matrix) -> Matrix:
         """Shifted so that the cutoff lies at even odds, where a search looks for a flip."""
         cutoff = 0.5 if self.reading.cutoff is None else self.reading.cutoff
         if not 0 < cutoff < 1:
             raise UnreadableScoresError(f"the cutoff on a probability must lie between 0 and 1, not {cutoff}")
-        return _two_columns(log_odds - _log_odds(np.array(cutoff, dtype=np.float64)))
+        return _two_columns(margins - log_odds(np.array(cutoff, dtype=np.float64)))
 
 
-def _in_range(scores: Matrix) -> bool:
-    return bool(((scores >= 0) & (scores <= 1)).all())
+def _in_range(scores: Matrix, slack: float = _ROUNDING) -> bool:
+    return bool(((scores >= -slack) & (scores <= 1 + slack)).all())
 
 
 def _log(probabilities: Matrix) -> Matrix:
     return np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
 
 
-def _log_odds(probabilities: Matrix) -> Matrix:
+def log_odds(probabilities: Matrix) -> Matrix:
     return _log(probabilities) - _log(1 - probabilities)
 
 

@@ -36,7 +36,8 @@ class TransformerVictim(Victim):
             [str(config.id2label[index]) for index in sorted(config.id2label)],
             independent=is_said or kind == "values" or problem == "multi_label_classification",
         )
-        self._is_guessed = problem is None and reading.scores is None
+        self._is_guessed = problem is None and reading.scores in (None, "classes")
+        self.has_scores, self.token_limit = reading.scores != "classes", classifier.token_limit
 
     @classmethod
     def from_pretrained(cls, name_or_folder: str | Path, reading: Reading) -> "TransformerVictim":
@@ -47,10 +48,13 @@ class TransformerVictim(Victim):
         return self.reader.class_names
 
     def predict(self, texts: Sequence[Input]) -> list[Prediction]:
-        logits = self.classifier.logits(texts)
+        logits, are_cut = self.classifier.read(texts)
         if np.isnan(logits).any():
             raise InputError("the victim returned NaN")
-        return self.reader(logits)
+        predictions = [
+            replace(p, is_cut=True) if cut else p for p, cut in zip(self.reader(logits), are_cut, strict=True)
+        ]
+        return predictions if self.has_scores else [replace(p, log_probs=None) for p in predictions]
 
     def reread(self, reading: Reading) -> "TransformerVictim":
         return TransformerVictim(self.classifier, reading.over(self.reading), self._pipeline_options)

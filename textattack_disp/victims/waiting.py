@@ -1,10 +1,15 @@
-"""A time limit on someone else's function."""
+"""Waiting for someone else's function: within a time limit, and for an `async` one."""
 
+import asyncio
+import os
 import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from contextlib import suppress
+from functools import cache
+from inspect import isawaitable
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
@@ -44,3 +49,29 @@ def _with_alarm(seconds: float, function: Callable[[], Result]) -> Result:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
+
+
+def awaited(result: Any) -> Any:
+    """The value of an `async` function's call, even where a loop is running already, as in a notebook."""
+    if not isawaitable(result):
+        return result
+    future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(result, None), _event_loop(os.getpid()))
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+@cache
+def _event_loop(_process: int) -> asyncio.AbstractEventLoop:
+    """One for all calls, since a client's connections belong to the loop that opened them."""
+    loop = asyncio.new_event_loop()
+
+    def run() -> None:
+        while True:
+            # The caller gets these through its future.
+            with suppress(SystemExit, KeyboardInterrupt):
+                loop.run_forever()
+
+    threading.Thread(target=run, daemon=True).start()
+    return loop
