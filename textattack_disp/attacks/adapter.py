@@ -39,12 +39,11 @@ class VictimWrapper(ModelWrapper):
 
     true_class: int | None = None
     """That of the example under attack. A rejected text shows as surely this class: the worst that a search can see."""
-    has_rejected = False
     last_error: Exception | None = None
     """By this a benchmark tells a failed call from a fault of the attack's own."""
 
     def __init__(self, victim: Victim) -> None:
-        self._victim = self.wrapped = bare = victim
+        self._victim = bare = victim
         rewriters = []
         while isinstance(bare, Defended):
             rewriters += [bare.defense] if isinstance(bare.defense, Rewriter) else []
@@ -90,11 +89,7 @@ class VictimWrapper(ModelWrapper):
         return self._source.tokenizer
 
     def __call__(self, text_input_list: Sequence[Input], **_: Any) -> Tensor:
-        """Scores texts.
-
-        Args:
-            text_input_list: Strings, or tuples of two for pairs.
-        """
+        """Scores strings, or tuples of two for pairs."""
         try:
             return self._as_rows(self._predict(text_input_list))
         except Exception as error:
@@ -110,11 +105,7 @@ class VictimWrapper(ModelWrapper):
         return None if self._bare is self._victim else VictimWrapper(self._bare)
 
     def gradient(self, surrogate: Victim | None = None) -> VictimGradient | None:
-        """The model's gradient, or None if it gives none. It passes a defence as if that changed nothing.
-
-        Args:
-            surrogate: Another model, whose gradient stands in.
-        """
+        """The model's gradient or a surrogate's, if it gives one. It passes a defence as if that changed nothing."""
         model = surrogate or self._bare
         if isinstance(model, TransformerVictim) and model.has_scores and model.classifier.tokenizer.is_fast:
             model.reader.check()
@@ -122,11 +113,7 @@ class VictimWrapper(ModelWrapper):
         return None
 
     def get_grad(self, text_input: Input) -> dict[str, Any]:
-        """The gradient at each token's embedding that leads away from the predicted class, behind any defence.
-
-        Args:
-            text_input: A string, or a tuple of two for a pair.
-        """
+        """The gradient at each token's embedding that leads away from the predicted class, behind any defence."""
         model, text = self._bare, self._restored(text_input)
         if not (isinstance(model, TransformerVictim) and model.has_scores):
             return dict(self._white_box().get_grad(text))
@@ -154,7 +141,7 @@ class VictimWrapper(ModelWrapper):
             if prediction.log_probs is not None:
                 row[:] = prediction.log_probs
             elif (label := self.true_class if prediction.rejected else prediction.label) is not None:
-                row[label], self.has_rejected = 0, self.has_rejected or prediction.rejected
+                row[label] = 0
             else:
                 raise InputError(
                     "the defence rejected a text, which TextAttack has no way to show; "
@@ -198,6 +185,5 @@ def attacking(goal: Any, true_class: int, wrapper: Any = None) -> Iterator[None]
         yield
     finally:
         wrapper.true_class = before
-        if wrapper.has_rejected:
-            # Those rows hold for this example's class alone.
-            goal.clear_cache()
+        # The row of a rejected text holds for this example's class alone.
+        goal.clear_cache()

@@ -112,13 +112,7 @@ class Changes(Transformation):
 
     @abstractmethod
     def menu(self, text: AttackedText, words: Sequence[Word], rng: Random) -> Menu:
-        """The changes on offer.
-
-        Args:
-            text: The original.
-            words: Those of its words that may change, at their offsets in `text.text`.
-            rng: The source of any random choice.
-        """
+        """The changes on offer to `words`, which are those that may change, at their offsets in `text.text`."""
 
     def _get_transformations(
         self, current_text: AttackedText, indices_to_modify: Collection[int]

@@ -9,6 +9,7 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
+from more_itertools import chunked
 from textattack.attack_recipes import AttackRecipe
 from textattack.shared import AttackedText
 
@@ -143,8 +144,8 @@ class CharmerMember:
 
 def _first_flip(queries: Queries, plans: Sequence[Plan]) -> Plan | None:
     """The paper scores all of a step's edits. If any flips, so does the best, so the first flip is as good."""
-    for start in range(0, len(plans), 2 * BATCH):
-        queries.losses(some := plans[start : start + 2 * BATCH])
+    for some in chunked(plans, 2 * BATCH):
+        queries.losses(some)
         for plan in filter(queries.flips, some):
             if flip := settled(queries, Menu([]), plan):
                 return flip

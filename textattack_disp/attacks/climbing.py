@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 
+from more_itertools import chunked, first_true
+
 from textattack_disp.attacks.changes import Change, Limit, Menu, Plan, Slot, with_change, without
 from textattack_disp.attacks.queries import BATCH, Queries
 
@@ -60,13 +62,11 @@ class Climb:
         count = int(min(_MAX_RANKED, affordable))
         size = ceil(len(slots) / count)
         if size > 1:
-            ordered = sorted(slots, key=lambda slot: slot.start)
-            runs = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+            runs = list(chunked(sorted(slots, key=lambda slot: slot.start), size))
             for run, gain in zip(runs, self._gains_without(runs), strict=True):
                 self._worth.update(dict.fromkeys(run, gain / len(run)))
             slots = sorted(slots, key=self._worth.__getitem__, reverse=True)[: max(count, int(min(size, affordable)))]
-        for start in range(0, len(slots), BATCH):
-            some = slots[start : start + BATCH]
+        for some in chunked(slots, BATCH):
             self._worth.update(zip(some, self._gains_without([[slot] for slot in some]), strict=True))
             # A word that the class hangs on need not wait for the rest to be ranked.
             best = max(some, key=self._worth.__getitem__)
@@ -83,10 +83,7 @@ class Climb:
         fresh = sorted((change for change in slot.options if change not in self._tried), key=self._is_undone)[:width]
         options = [self._best[slot][1], *fresh] if slot in self._best else fresh
         self._tried.update(fresh)
-        for start in range(0, len(options), 2 * BATCH):
-            if flip := self._try(slot, options[start : start + 2 * BATCH]):
-                return flip
-        return None
+        return first_true(self._try(slot, some) for some in chunked(options, 2 * BATCH))
 
     def _try(self, slot: Slot, options: Sequence[Change]) -> Plan | None:
         queries = self._queries

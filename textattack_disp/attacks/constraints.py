@@ -55,11 +55,7 @@ class MaxShareChanged(_AgainstOriginal):
         self.share, self.at_least = share, at_least
 
     def limit(self, text: AttackedText) -> int:
-        """The most words of a text that may change.
-
-        Args:
-            text: The original.
-        """
+        """The most words of an original that may change."""
         return max(self.at_least, int(self.share * len(find_words(text.text)) + 1e-9))
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
@@ -76,11 +72,7 @@ class WordConstraint(_AgainstOriginal):
 
     @abstractmethod
     def allows(self, pairs: Sequence[Pair]) -> list[bool]:
-        """A verdict on each replacement.
-
-        Args:
-            pairs: Each word, and what takes its place.
-        """
+        """A verdict on each word and what takes its place."""
 
     def _pairs(self, before: str, after: str) -> list[Pair]:
         return [(edit.before, edit.after) for edit in edits_between(before, after)]
@@ -155,12 +147,7 @@ class Entailed(_AgainstOriginal):
         return self.holds(reference_text.text, transformed_text.text)
 
     def holds(self, before: str, after: str) -> bool:
-        """The same check, on plain strings.
-
-        Args:
-            before: The original.
-            after: The changed text.
-        """
+        """The same check, on plain strings."""
         pairs = [(before, after)]
         if len(before) > 2 * _CONTEXT_CHARACTERS:
             # The model learnt on sentences, and would overlook one word in a long text.

@@ -8,7 +8,7 @@ from textattack_disp.errors import InputError
 
 
 class DefendedModelWrapper(VictimWrapper):
-    """`defense.wrap(victim)` as a TextAttack wrapper. It returns float32 log-probabilities, a row a text.
+    """`defense.wrap(victim)` as a TextAttack wrapper. It returns log-probabilities, a row a text.
 
     Args:
         victim: A TextAttack wrapper, a scikit-learn or Hugging Face pipeline, or a function of a list of texts.

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from more_itertools import chunked
 from textattack.goal_function_results import GoalFunctionResult
 from textattack.shared import AttackedText
 
@@ -79,9 +80,8 @@ class OracleSearch(PairedSearch):
         return [tuple(draw_edits(words, perturb, self.perturbations, rng)) for _ in range(self.candidates)], rng
 
     def _batches(self, draws: list[_Copy]) -> list[list[_Copy]]:
-        distinct = [edits for edits in dict.fromkeys(draws) if edits]
         size = _COPIES_PER_BATCH if self.early_stop else self.candidates
-        return [distinct[start : start + size] for start in range(0, len(distinct), size)]
+        return list(chunked(filter(None, dict.fromkeys(draws)), size))
 
     def _allowed_copies(self, text: AttackedText, draws: list[_Copy]) -> dict[_Copy, AttackedText]:
         copies = {edits: edited(text, edits) for edits in draws}

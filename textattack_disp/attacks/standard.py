@@ -1,14 +1,14 @@
 """`standard`: one ensemble with nothing to tune, in the manner of AutoAttack (Croce and Hein, 2020)."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 from typing import Any
 
 from textattack import Attack
 from textattack.attack_recipes import AttackRecipe
+from textattack.goal_functions import GoalFunction
 
-from textattack_disp.attacks.adapter import VictimWrapper, as_wrapper, classification_goal
+from textattack_disp.attacks.adapter import as_wrapper, classification_goal
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.changes import AllOf, Change, Limit, Menu, Plan
 from textattack_disp.attacks.charmer import CharacterEdit, CharmerMember
@@ -35,16 +35,13 @@ class Transfer:
         if (bare := queries.model.bare_model()) is None:
             return None
         if _key(queries) not in bare.findings:
-            attack = _ensemble(bare, queries.search.seed, queries.constraints, queries.target)
-            attack.goal_function.query_budget = queries.budget
-            attack.goal_function.allow_skip = False
+            goal = classification_goal(bare, queries.target, query_budget=queries.budget, allow_skip=False)
             try:
-                attack.attack(queries.text, queries.label)
+                _ensemble(goal, queries.search.seed, queries.constraints).attack(queries.text, queries.label)
             finally:
                 # So that a service's failure is known for what it is.
                 queries.model.last_error = bare.last_error or queries.model.last_error
-        plan: Plan | None = bare.findings.get(_key(queries))
-        if plan:
+        if plan := bare.findings.get(_key(queries)):
             queries.losses([plan])
             queries.keep_if_closest(plan)
         # It is kept whole: undoing a part could lose the flip of the bare model.
@@ -90,9 +87,7 @@ def _key(queries: Queries) -> object:
     return text, queries.label, queries.target, tuple(queries.words), queries.search.seed, queries.budget
 
 
-def _ensemble(
-    model: VictimWrapper, seed: int | None, constraints: Sequence[Any] = (), target: int | None = None
-) -> Attack:
+def _ensemble(goal: GoalFunction, seed: int | None, constraints: list[Any]) -> Attack:
     disguise, padding, synonym = disguise_member(), padding_member(), synonym_member()
     together = AllOf([disguise.changes, padding.changes])
     members: list[Member] = [
@@ -108,8 +103,7 @@ def _ensemble(
         # Scores can mislead in ways that no test shows, so the last member never reads them.
         MenuMember("label-only", together, (), label_queries=400),
     ]
-    goal = classification_goal(model, target, query_budget=STANDARD_BUDGET)
-    return PrintableAttack(goal, list(constraints), together, StandardSearch(members, seed=seed))
+    return PrintableAttack(goal, constraints, together, StandardSearch(members, seed=seed))
 
 
 class Standard(AttackRecipe):
@@ -127,4 +121,4 @@ class Standard(AttackRecipe):
             model_wrapper: The victim.
             seed: With the text, it decides every random choice. None follows TextAttack's `--random-seed`.
         """
-        return _ensemble(as_wrapper(model_wrapper), seed)
+        return _ensemble(classification_goal(as_wrapper(model_wrapper), None, query_budget=STANDARD_BUDGET), seed, [])

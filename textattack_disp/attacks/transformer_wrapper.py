@@ -10,7 +10,7 @@ from textattack_disp.victims.transformer import TransformerVictim
 
 
 class TransformerWrapper(VictimWrapper):
-    """A TextAttack wrapper that returns float32 log-probabilities, a row a text. A long text is cut, as in training.
+    """A TextAttack wrapper that returns log-probabilities, a row a text. A long text is cut, as in training.
 
     Args:
         model: A Hugging Face sequence classifier. It is left as it is, and may be trained further between calls.

@@ -1,9 +1,9 @@
 """Filling batches across examples. The oracle's copies are known beforehand, so they can be scored together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from textattack_disp.attacks.adapter import VictimWrapper
-from textattack_disp.victims.base import Input, Prediction, Victim
+from textattack_disp.victims.base import Input, Prediction
 
 # An example's class, and the batches that a search will query until one of them holds a text of another class.
 Plan = tuple[int, Sequence[Sequence[Input]]]
@@ -12,9 +12,7 @@ Plan = tuple[int, Sequence[Sequence[Input]]]
 class Lookahead(VictimWrapper):
     """Answers from what `prepare` last scored, and otherwise asks the model."""
 
-    def __init__(self, victim: Victim) -> None:
-        super().__init__(victim)
-        self._ready: dict[Input, Prediction] = {}
+    _ready: Mapping[Input, Prediction] = {}
 
     def prepare(self, originals: Sequence[Input], plans: Sequence[Plan]) -> None:
         self._ready = dict(zip(originals, self._victim.predict(originals), strict=True))

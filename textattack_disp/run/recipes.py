@@ -52,7 +52,6 @@ _NLTK_PACKAGES = {_TAGGER: "averaged_perceptron_tagger_eng universal_tagset", "N
 _INSTEAD = dict.fromkeys(("bae", "bert-attack", "clare"), "synonym or bert-attack-style") | {"textbugger": "disguise"}
 _NO_FLIP = ("input-reduction", "morpheus", "seq2sick")
 _TRIAL_TEXT = "The film was good ."
-_LATENT_OPTIONS = ("autoencoder", "epsilon", "surrogate")
 
 
 class Recipe(NamedTuple):
@@ -151,7 +150,7 @@ def _aimed_at(attack: textattack.Attack, model: VictimWrapper) -> textattack.Att
 
 
 def _latent_mark(options: Mapping[str, Any]) -> str:
-    marks = {key: options[key] for key in _LATENT_OPTIONS if key in options}
+    marks = {key: options[key] for key in ("autoencoder", "epsilon", "surrogate") if key in options}
     if marks.get("autoencoder"):
         marks["autoencoder"] = StoredAutoencoder.open(Path(marks["autoencoder"])).fingerprint
     return ", ".join(f"{key} {value}" for key, value in marks.items())
