@@ -36,8 +36,7 @@ def test_scores_are_the_models_own_in_the_callers_order(tiny, texts):
     torch.testing.assert_close(tiny(texts), reference(tiny, texts), atol=1e-4, rtol=0)
 
 
-def test_a_text_just_scored_does_not_reach_a_frozen_model_again(tiny, monkeypatch):
-    tiny.as_victim().classifier.is_frozen = True
+def test_a_text_just_scored_does_not_reach_the_model_again(tiny, monkeypatch):
     batches, run = [], Classifier._run
     monkeypatch.setattr(Classifier, "_run", lambda *arguments: batches.append(len(arguments[-1])) or run(*arguments))
     first = tiny(["good", "dull"])

@@ -34,7 +34,7 @@ class TransformerWrapper(VictimWrapper):
         loaded = load_classifier(str(name_or_folder))
         return cls(loaded.model, loaded.tokenizer, **options)
 
-    @VictimWrapper.model.setter  # type: ignore[attr-defined, untyped-decorator, misc]
+    @VictimWrapper.model.setter  # type: ignore[attr-defined, untyped-decorator]
     def model(self, model: Any) -> None:
         # TextAttack's `Trainer` sets it when it ends.
         super().__init__(TransformerVictim(Classifier(model, self.tokenizer), self._reading))
