@@ -8,6 +8,7 @@ DEFENSES = Registry(
     {
         "none": "textattack_disp.defenses.base:no_defense",
         "mend": "textattack_disp.defenses.mend.loading:mend",
+        "guard": "textattack_disp.defenses.guard.defense:unfitted",
         "sc": "textattack_disp.papers.spelling:SpellingCorrector",
         "disp": "textattack_disp.papers.trained:disp",
         "disp+sc": "textattack_disp.papers.trained:disp_after_sc",
@@ -23,10 +24,11 @@ FOLDERS = Registry(
     "textattack_disp.folders",
     {
         "mend": "textattack_disp.defenses.mend.loading:TaughtFolder",
+        "guard": "textattack_disp.defenses.guard.defense:GuardFolder",
         "defense": "textattack_disp.papers.trained:TrainedFolder",
     },
 )
 IN_LITE = ("none", "mend", "guard", "doubt")
 DEFAULT_DEFENSE = "mend"
 # The others decide by the victim's answers.
-RESTORING = tuple(name for name in DEFENSES.own if name not in ("fgws", "rsv", "purify"))
+RESTORING = tuple(name for name in DEFENSES.own if name not in ("guard", "doubt", "fgws", "rsv", "purify"))

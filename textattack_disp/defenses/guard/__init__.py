@@ -1,0 +1,1 @@
+"""`guard`: a small filter beside the model, whose evidence no added text can lower."""

@@ -1,0 +1,25 @@
+"""The sentences that the model is asked about alone, so that no padding can water them down."""
+
+import regex
+
+from textattack_disp.defenses.guard.evidence import Evidence
+from textattack_disp.defenses.rewriter import Rewriter
+
+_MOST_SENTENCES = 8
+# The end of a sentence or of a line, or filler.
+_BREAK = regex.compile(r"(?<=[.!?])\s++|\n|(?<!\S)(\S )\1{5,}+")
+
+
+def suspect_sentences(text: str, evidence: Evidence, mend: Rewriter) -> list[tuple[str, list[str]]]:
+    """The sentences with the most evidence, mended, each with its heaviest terms.
+
+    Where `mend` leaves such a term in disguise, the term follows the sentence.
+    """
+    sentences = dict.fromkeys(filter(None, (part.strip() for part in _BREAK.split(text)[::2])))
+    weighed = sorted(((*evidence.weigh(sentence), sentence) for sentence in sentences), reverse=True)
+    suspects = [(sentence, terms) for total, terms, sentence in weighed[:_MOST_SENTENCES] if total]
+    mended = mend.restore(sentence for sentence, _ in suspects)
+    return [
+        (restored.text + f" {terms[0]}" * (terms[0] not in restored.text.lower()), terms)
+        for restored, (_, terms) in zip(mended, suspects, strict=True)
+    ]
