@@ -1,5 +1,7 @@
 """What `benchmark` adds to an attack: its record, the half of a pair, replay, and speed on long texts."""
 
+from random import Random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -68,6 +70,13 @@ def test_one_option_picks_the_half_for_every_attack(bench, tmp_path, trained_cla
     for trial in trials:
         assert trial.perturbed[1 - field] == PAIR[1 - field], trial.attack
         assert trial.perturbed[field] != PAIR[field] or trial.attack == "latent-fgsm", trial.attack
+
+
+@pytest.mark.parametrize("name", ["disguise"])
+def test_a_models_chance_errors_are_no_wins(bench, name):
+    rng, data = Random(3), [(row["text"], 1) for row in toys.reviews(20)]
+    trials = bench(data, name, lambda texts: [int(rng.random() > 0.02) for _ in texts], scores=None, query_budget=100)
+    assert sum(trial.prediction != 1 for trial in trials) <= 2
 
 
 def test_the_users_harmless_texts_reach_the_attack_and_are_not_stored():
