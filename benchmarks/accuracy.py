@@ -9,9 +9,15 @@ from textattack_disp.cli.terminal import showing_progress
 def main() -> None:
     with showing_progress() as progress:
         run = benchmark(
-            VICTIM, data_file(SST2), defenses=TRAINED_DEFENSES, precision="fp32", out=RUNS / "sst2", progress=progress
+            VICTIM,
+            data_file(SST2),
+            preset="paper",
+            defenses=TRAINED_DEFENSES,
+            precision="fp32",
+            out=RUNS / "sst2",
+            progress=progress,
         )
-    print_summary(run.summary)
+    print_summary(run.figures)
     run.summary["settings"]["data"] = SST2
     save_result("sst2", run.summary)
 

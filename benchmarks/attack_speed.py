@@ -18,7 +18,7 @@ from benchmarks.common import SST2, VICTIM, ratio, sample_examples, save_result
 from textattack_disp import TransformerWrapper
 from textattack_disp.attacks import OracleSearch, WordPerturbation
 from textattack_disp.models.precision import has_fast_bfloat16, has_int8
-from textattack_disp.run.attacks import Aimed, run_attacks, seed_globally
+from textattack_disp.run.attacks import BuiltAttack, run_attacks, seed_globally
 from textattack_disp.run.lookahead import Lookahead
 from textattack_disp.run.tasks import Case
 from textattack_disp.text.perturbations import KINDS
@@ -59,9 +59,9 @@ def stock(model: Any) -> Side:
 
 def ours(victim: TransformerWrapper, precision: str) -> Side:
     """What `bench` runs. Each side has a wrapper of its own, so that none finds another's scores."""
-    model = Lookahead(at_precision(TransformerWrapper(victim.model, victim.tokenizer).wrapped, precision))
+    model = Lookahead(at_precision(TransformerWrapper(victim.model, victim.tokenizer).as_victim(), precision))
     model(["A first call packs the weights.", "a film"])
-    return lambda kind, cases: run_attacks(Aimed(build(kind, model), model), cases, 0)
+    return lambda kind, cases: run_attacks(BuiltAttack(build(kind, model), model), cases, 0)
 
 
 def compare(sides: dict[str, Side], jobs: Sequence[tuple[str, Sequence[Case]]], attack: str) -> list[dict[str, Any]]:

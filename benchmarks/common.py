@@ -13,7 +13,7 @@ from textattack_disp.data.examples import Example, read_examples, read_texts
 from textattack_disp.files import write_json
 from textattack_disp.models.precision import has_int8
 from textattack_disp.results.bootstrap import bootstrap
-from textattack_disp.run.settings import draw_sample
+from textattack_disp.run.sample import draw_sample
 
 VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SST2 = "sst2/validation.jsonl.gz"

@@ -102,7 +102,12 @@ def main() -> None:
             model = (
                 VICTIM if name == "undefended" else _trained(name, Random(0).sample(training, TRAINING_ROWS), progress)
             )
-            options: dict[str, Any] = {"defenses": ["none"], "similarity": "none", "precision": PRECISION}
+            options: dict[str, Any] = {
+                "limit": None,
+                "defenses": ["none"],
+                "similarity": "none",
+                "precision": PRECISION,
+            }
             out = FOLDER / "runs" / "".join(filter(str.isalpha, name))
             trials = benchmark(model, data, attacks={"glove": glove_attack}, **options, out=out).trials
         trials = trials.sort_values("example")

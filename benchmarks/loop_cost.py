@@ -46,7 +46,16 @@ def main() -> None:
         ):
             clock.stretches.clear()
             out = Path(scratch, title)
-            benchmark(VICTIM, data_file(SST2), attacks=attacks, defenses=defenses, limit=ROWS, out=out, progress=clock)
+            benchmark(
+                VICTIM,
+                data_file(SST2),
+                preset="paper",
+                attacks=attacks,
+                defenses=defenses,
+                limit=ROWS,
+                out=out,
+                progress=clock,
+            )
             shares.append({"run": title, "n": ROWS, **ratio(*zip(*clock.stretches, strict=True))})
             print(shares[-1])
     save_result("loop-cost", {"victim": VICTIM, "data": SST2, "threat": "transfer", "shares": shares})

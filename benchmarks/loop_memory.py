@@ -19,7 +19,16 @@ def free_model(texts: Sequence[str]) -> list[list[float]]:
 def peak_of_run(size: int) -> float:
     model = "benchmarks/loop_memory.py:free_model"
     with tempfile.TemporaryDirectory() as out:
-        benchmark(model, data_file(DATA), attacks="disp-swap", defenses="none", limit=size, similarity="none", out=out)
+        benchmark(
+            model,
+            data_file(DATA),
+            preset="paper",
+            attacks="disp-swap",
+            defenses="none",
+            limit=size,
+            similarity="none",
+            out=out,
+        )
     return peak_gib()
 
 

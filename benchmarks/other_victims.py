@@ -49,7 +49,9 @@ def llm() -> dict[str, Any]:
 
 
 def _run(name: str, model: Any, data: str, **options: Any) -> Run:
-    run = benchmark(model, data_file(data), defenses="none", similarity="none", out=RUNS / name, **options)
+    run: Run = benchmark(
+        model, data_file(data), preset="paper", defenses="none", similarity="none", out=RUNS / name, **options
+    )
     print(run)
     return run
 

@@ -16,13 +16,12 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from benchmarks.common import PRECISION, SST2, VICTIM, ratio, sample_examples, sample_texts, save_result
 from textattack_disp import TransformerWrapper
 from textattack_disp.attacks import Charmer, Disguise, LatentPGD, Padding, Standard, Synonym
-from textattack_disp.attacks.adapter import VictimWrapper
+from textattack_disp.attacks.adapter import VictimWrapper, as_wrapper
 from textattack_disp.attacks.attacked_text import succeeded
 from textattack_disp.attacks.long_texts import keep_within_budget
-from textattack_disp.attacks.members import as_wrapper
 from textattack_disp.models.encoder import forget_windows
 from textattack_disp.results.statistics import proportion
-from textattack_disp.run.attacks import Aimed, run_attacks, seed_globally
+from textattack_disp.run.attacks import BuiltAttack, run_attacks, seed_globally
 from textattack_disp.run.tasks import Case
 from textattack_disp.victims.reduced import at_precision
 
@@ -33,7 +32,7 @@ _WARM_UP = "A first call packs the weights and loads the tables."
 
 
 def wrapper(loaded: TransformerWrapper, precision: str) -> VictimWrapper:
-    return VictimWrapper(at_precision(TransformerWrapper(loaded.model, loaded.tokenizer).wrapped, precision))
+    return VictimWrapper(at_precision(TransformerWrapper(loaded.model, loaded.tokenizer).as_victim(), precision))
 
 
 def race(sides: Mapping[str, Attack], loaded: TransformerWrapper, rows: int) -> dict[str, dict[str, Any]]:
@@ -107,11 +106,11 @@ def lengths() -> list[dict[str, Any]]:
         if name in recipes:
             keep_within_budget(attack)
         sides: dict[int, dict[str, Any]] = {size: {"n": TEXTS, "seconds": [], "queries": 0} for size in (SHORT, LONG)}
-        run_attacks(Aimed(attack, model), [Case(0, (_WARM_UP,), 1)], 0)
+        run_attacks(BuiltAttack(attack, model), [Case(0, (_WARM_UP,), 1)], 0)
         for number in range(TEXTS):
             for size, side in sides.items():
                 case, start = Case(0, (" ".join(words[number * LONG :][:size]),), 1), time.perf_counter()
-                side["queries"] += run_attacks(Aimed(attack, model), [case], 0)[0].queries / TEXTS
+                side["queries"] += run_attacks(BuiltAttack(attack, model), [case], 0)[0].queries / TEXTS
                 side["seconds"].append(time.perf_counter() - start)
         rows.append(compared(f"`{name}`, {LONG:,} words", sides[LONG], f"{SHORT} words", sides[SHORT]))
     return rows

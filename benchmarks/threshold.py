@@ -87,7 +87,7 @@ def main() -> None:
     trials = [trial for trial in read_trials(RUNS / "sst2" / "trials.jsonl") if trial.defense == "none"]
     texts = list(dict.fromkeys(text for trial in trials for text in (trial.original[0], trial.perturbed[0])))
     restored = dict(zip(texts, load_defense("channel", threshold=0, precision="fp32").restore(texts), strict=True))
-    default = Artifact.open(SHIPPED / "channel").manifest["threshold"]
+    default = Artifact.open(SHIPPED / "channel").threshold
     by_attack = {name: [trial for trial in trials if trial.attack == name] for name in FIVE_ATTACKS}
     result = {
         "victim": VICTIM,

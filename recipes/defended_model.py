@@ -7,4 +7,4 @@ from textattack_disp import DefendedModelWrapper, TransformerWrapper, load_defen
 victim = TransformerWrapper.from_pretrained(
     os.environ.get("MODEL", "distilbert/distilbert-base-uncased-finetuned-sst-2-english")
 )
-model = DefendedModelWrapper(victim, load_defense(os.environ.get("DEFENSE", "channel")))
+model = DefendedModelWrapper(victim, load_defense(os.environ.get("DEFENSE", "mend")))

@@ -24,24 +24,24 @@ def test_audit_says_what_it_read_and_expects_and_its_next_command_runs(cli, mine
     code, out, errors = cli("audit", *mine, "--limit", 3, "--out", "run")
     settings = Run("run").summary["settings"]
     assert code == 0
-    assert (settings["attacks"], settings["defenses"], settings["threats"]) == (
-        ["standard"],
+    assert (settings["attacks"], settings["defenses"], settings["threat"]) == (
+        ["evader", "standard"],
         ["none", "mend"],
         ["adaptive"],
     )
-    assert re.search(r"left out 1 row without a label.*\(at most 240\) and \d+ seconds.*trials: 0/6", errors, re.S)
-    assert Run("run").trials["queries"].sum() <= 240
+    assert re.search(r"left out 1 row without a label.*\(at most 480\) and \d+ seconds.*trials: 0/12", errors, re.S)
+    assert Run("run").trials["queries"].sum() <= 480
 
     code, out, errors = cli(*shlex.split(out.splitlines()[-1])[1:])
     assert code == 0
-    assert "trials: 24/24" in errors
-    assert "Sample: 12 examples" in out
+    assert "trials: 48/48" in errors
+    assert "Verdict: An evader fools the model" in out
 
 
 def test_the_same_command_resumes(cli, mine):
     command = ["audit", *mine, "--limit", 4, "--max-queries", 30]
     codes = [cli(*command)[0]]
-    while codes[-1] and len(codes) < 20:
+    while codes[-1] and len(codes) < 60:
         codes.append(cli(*command)[0])
     [folder] = Path("runs").iterdir()
     assert (codes[0], codes[-1]) == (1, 0)
@@ -53,7 +53,8 @@ def test_a_config_file_and_options_win_over_the_preset(cli, mine):
     assert cli("audit", *mine, "--config", "a.toml", "--out", "run")[0] == 0
     for run in (Run("run"), audit(toys.keyword_scores, toys.reviews(5), config="a.toml", out="other")):
         assert [(cell["attack"], cell["defense"], cell["n"]) for cell in run.summary["cells"]] == [
-            ("standard", "none", 2)
+            ("evader", "none", 2),
+            ("standard", "none", 2),
         ]
 
 

@@ -32,7 +32,7 @@ def test_bench_prints_the_table(cli, tiny_classifier, corpus_file, tmp_path):
     assert code == 0
     assert "trials: 10/10" in progress
     assert out.lstrip().startswith("Verdict: ")
-    assert "Threat model: transfer" in out
+    assert "Threat model: adaptive" in out
     assert "n = 5" in out
     [row] = [line for line in out.splitlines() if line.split()[:1] == ["disp-swap"]]
     for cell in json.loads((tmp_path / "summary.json").read_text())["cells"]:

@@ -16,8 +16,8 @@ from textattack_disp.harden.reading import read_material
 from textattack_disp.harden.remarks import draw_remark
 from textattack_disp.harden.rows import hold_out
 from textattack_disp.harden.targets import Row, Targets
+from textattack_disp.options import Description
 from textattack_disp.results.statistics import paired_difference
-from textattack_disp.run.settings import Settings
 from textattack_disp.text.asides import ASIDES
 from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
@@ -65,7 +65,7 @@ def test_the_command_writes_an_ordinary_folder_audits_it_and_does_not_train_twic
 
 
 def test_the_search_raises_the_loss_more_than_chance_does(trained_classifier, corpus_file, alternatives):
-    victim, rows = read_material(str(trained_classifier), str(corpus_file), Settings())
+    victim, rows = read_material(str(trained_classifier), str(corpus_file), Description())
     targets = Targets(victim)
     learner, losses = trainer.Trainer(trainer.load_student(str(trained_classifier)), targets, alternatives), []
     for sign in (1, -1):
@@ -86,7 +86,7 @@ def test_a_stopped_run_resumes_where_it_was(trained_classifier, corpus_file, tmp
         if done >= 50:
             raise KeyboardInterrupt
 
-    arguments = str(trained_classifier), str(corpus_file), tmp_path, Settings(), 30, 0
+    arguments = str(trained_classifier), str(corpus_file), tmp_path, Description(), 30, 0
     with pytest.raises(KeyboardInterrupt):
         run.harden(*arguments, stop_half_way)
     assert not (tmp_path / "config.json").exists()
@@ -98,7 +98,9 @@ def test_a_stopped_run_resumes_where_it_was(trained_classifier, corpus_file, tmp
 def test_the_time_budget_ends_it_and_pairs_train_too(tiny_classifier, tmp_path):
     rows = [{"premise": "the film", "hypothesis": row["text"], "label": row["label"]} for row in toys.reviews(40)]
     data = toys.write_jsonl(tmp_path / "pairs.jsonl", rows)
-    assert run.harden(str(tiny_classifier), str(data), tmp_path / "out", Settings(), 1e-9, 0)["training"]["steps"] == 1
+    assert (
+        run.harden(str(tiny_classifier), str(data), tmp_path / "out", Description(), 1e-9, 0)["training"]["steps"] == 1
+    )
 
 
 @pytest.mark.parametrize("kind", ["bart", "deberta", "gpt2", "xlnet"])
@@ -108,7 +110,7 @@ def test_other_architectures_train(tiny_classifier, tmp_path, kind):
     original.save_pretrained(tmp_path / kind)
     tokenizer.save_pretrained(tmp_path / kind)
     data = toys.write_jsonl(tmp_path / "rows.jsonl", toys.reviews(12))
-    run.harden(str(tmp_path / kind), str(data), tmp_path / "out", Settings(), 30, 0)
+    run.harden(str(tmp_path / kind), str(data), tmp_path / "out", Description(), 30, 0)
     hardened = AutoModelForSequenceClassification.from_pretrained(tmp_path / "out")
     moved = (hardened.get_input_embeddings().weight - original.get_input_embeddings().weight).abs().max()
     assert 0 < moved < 0.1
@@ -119,7 +121,7 @@ def test_without_labels_it_learns_the_models_own_answers(trained_classifier, tmp
     reviews = toys.reviews(20)
     head, end = {"lines.txt": ("", ""), "texts.csv": ("text\n", ""), "blank.csv": ("text,label\n", ",")}[name]
     (tmp_path / name).write_text(head + "".join(f"{row['text']}{end}\n" for row in reviews))
-    victim, rows = read_material(str(trained_classifier), str(tmp_path / name), Settings())
+    victim, rows = read_material(str(trained_classifier), str(tmp_path / name), Description())
     assert [row.label for row in rows] == [None] * 20
     assert Targets(victim).of(rows).argmax(dim=1).tolist() == [row["label"] for row in reviews]
 
@@ -128,18 +130,18 @@ def test_a_multi_label_model_learns_each_labelled_head_and_keeps_the_others(mult
     reviews = toys.reviews(40)
     both = [{"text": row["text"], "kind": row["label"], "rude": row["label"]} for row in reviews]
     data = toys.write_jsonl(tmp_path / "both.jsonl", both)
-    victim, rows = read_material(str(multi_label), str(data), Settings())
+    victim, rows = read_material(str(multi_label), str(data), Description())
     assert Targets(victim).of(rows).tolist() == [[row["label"]] * 2 for row in reviews]
 
     one = toys.write_jsonl(tmp_path / "one.jsonl", reviews)
     with pytest.raises(InputError, match="rude, kind"):
-        read_material(str(multi_label), str(one), Settings())
-    victim, rows = read_material(str(multi_label), str(one), Settings(head="kind"))
+        read_material(str(multi_label), str(one), Description())
+    victim, rows = read_material(str(multi_label), str(one), Description(head="kind"))
     own = torch.tensor(victim.classifier.logits([row["text"] for row in reviews])).sigmoid()
     assert Targets(victim).of(rows)[:, 0].tolist() == pytest.approx(own[:, 0].tolist(), abs=1e-5)
     assert Targets(victim).of(rows)[:, 1].tolist() == [row["label"] for row in reviews]
 
-    run.harden(str(multi_label), str(data), tmp_path / "out", Settings(), 30, 0)
+    run.harden(str(multi_label), str(data), tmp_path / "out", Description(), 30, 0)
     config = AutoModelForSequenceClassification.from_pretrained(tmp_path / "out").config
     assert (config.problem_type, config.id2label) == ("multi_label_classification", {0: "rude", 1: "kind"})
 
@@ -155,7 +157,7 @@ def test_a_multi_label_model_learns_each_labelled_head_and_keeps_the_others(mult
 def test_rows_that_would_spoil_the_model_are_refused(trained_classifier, tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         data = toys.write_jsonl(tmp_path / "rows.jsonl", rows)
-        run.harden(str(trained_classifier), str(data), tmp_path / "out", Settings(), 1, 0)
+        run.harden(str(trained_classifier), str(data), tmp_path / "out", Description(), 1, 0)
     assert not (tmp_path / "out").exists()
 
 

@@ -31,17 +31,6 @@ def test_an_export_does_not_overwrite_the_run(cli, run):
     assert (run / "trials.jsonl").read_bytes() == before
 
 
-@pytest.mark.parametrize(("floor", "code"), [(0.75, 0), (0.76, 3), (75, 0), (80, 3), (101, 1)])
-def test_the_gate_judges_the_defences_worst_case(cli, run, floor, code):
-    assert cli("report", run, "--fail-under", floor)[0] == code
-
-
-def test_an_unfinished_run_fails_the_gate(cli, run):
-    lines = (run / "trials.jsonl").read_text().splitlines(keepends=True)
-    (run / "trials.jsonl").write_text("".join(lines[2:]))
-    assert cli("report", run, "--fail-under", 0.1)[0] == 3
-
-
 def test_a_read_only_run_still_prints_its_figures(cli, run, tmp_path, monkeypatch):
     write = Path.write_text
 

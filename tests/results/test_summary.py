@@ -1,11 +1,15 @@
+import json
 from dataclasses import replace
 
 import pytest
 
+from textattack_disp import InputError, Run
 from textattack_disp.report.tables import figure
 from textattack_disp.results.bootstrap import bootstrap
 from textattack_disp.results.counts import count
+from textattack_disp.results.figures import as_json, summary_from_json
 from textattack_disp.results.folder import RunFolder
+from textattack_disp.results.record import Record
 from textattack_disp.results.statistics import wilson
 from textattack_disp.results.summary import summarise
 from textattack_disp.results.trials import Trial
@@ -55,12 +59,15 @@ def test_a_failed_adaptive_try_does_not_make_up_for_a_rejected_clean_text():
 def test_figures_of_a_small_run():
     predictions = {("a", "none"): "0011", ("b", "none"): "0101", ("a", "d"): "1111", ("b", "d"): "0111"}
     trials = (
-        replace(ATTACKED, example=example, attack=attack, defense=defense, prediction=int(prediction), edits=edits)
+        replace(
+            ATTACKED, example=example, attack=attack, defense=defense, prediction=int(prediction), edits=edits, **texts
+        )
         for (attack, defense), row in predictions.items()
         for example, prediction in enumerate(row)
         for edits in [REPAIRS if defense == "d" else [[]]]
+        for texts in [{name: (f"{getattr(ATTACKED, name)[0]} {example}",) for name in ("original", "perturbed")}]
     )
-    summary = summarise(trials, {"class_names": ["bad", "good"]}, {})
+    summary = as_json(summarise(trials, Record(class_names=("bad", "good"), classes=2, undefended="none"), {}))
     assert [cell["accuracy"] for cell in summary["cells"]] == [0.5, 0.5, 1, 0.75]
     assert [cell["f1"] for cell in summary["cells"]] == pytest.approx([0, 0, 0.8, 0.8])
     bare, defended = summary["defenses"]
@@ -82,6 +89,30 @@ def test_intervals():
 
 
 def test_mean_precision_is_undefined_for_a_defence_that_never_edits(run):
-    bare, defended = RunFolder(run).summary()["defenses"]
+    bare, defended = Run(run).summary["defenses"]
     assert (bare["mean_precision"], bare["mean_recall"]) == (None, 0)
     assert (defended["mean_precision"], defended["mean_recall"]) == (1, 0.75)
+
+
+def test_a_summary_survives_its_json(plant):
+    summary = plant({"none": "ffhw", "d": "ehhw"}, tries={"none": [1, 7, 0, 0], "d": [50, 0, 0, 0]}).figures
+    assert summary_from_json(json.loads(json.dumps(as_json(summary)))) == summary
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("settings.json", '"seed": 0', '"seed": "zero"', r"settings .* are damaged: .*seed"),
+        ("trials.jsonl", '"label": 1', '"label": "good"', r"line 1 is damaged: .*label"),
+    ],
+)
+def test_a_stored_value_of_the_wrong_type_is_named(run, name, old, new, cause):
+    (run / name).write_text((run / name).read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        RunFolder(run).summary()
+
+
+def test_a_miss_of_the_target_is_no_win():
+    missed = replace(ATTACKED, target=2)
+    assert (count(missed).correct, missed.outcome) == (1, "stopped")
+    assert count(replace(missed, prediction=2)).correct == 0

@@ -34,7 +34,7 @@ blanking = lambda texts: ["the" for _ in texts]
 def bench(tiny_classifier, corpus_file):
     """Runs a small benchmark into a folder, and returns its summary."""
     options = {"model": tiny_classifier, "data": corpus_file, "attacks": ["disp-swap", "deepwordbug"]}
-    options |= {"defenses": ["none", "sc"], "limit": 6, "similarity": "none"}
+    options |= {"defenses": ["none", "sc"], "threat": "transfer", "limit": 6, "similarity": "none"}
     return lambda out, **changes: benchmark(**options | changes, out=out).summary
 
 

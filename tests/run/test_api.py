@@ -17,12 +17,12 @@ import textattack_disp.attacks.constraints
 from tests import toys
 from textattack_disp import InputError, Run, benchmark, load_defense
 from textattack_disp.attacks import DispSwap
-from textattack_disp.cli.bench import bench as command
+from textattack_disp.cli.audit import bench as command
 from textattack_disp.registry.options import split_options, with_options
 from textattack_disp.run.cluster import share_out
 
 ROWS = toys.reviews(8)
-QUICK = {"attacks": "disp-swap", "defenses": "none", "similarity": "none"}
+QUICK = {"attacks": "disp-swap", "defenses": "none", "threat": "transfer", "similarity": "none"}
 
 
 @pytest.fixture(autouse=True)
@@ -34,12 +34,31 @@ def run(model=toys.keyword_scores, data=None, **options):
     return benchmark(model, [(r["text"], r["label"]) for r in ROWS] if data is None else data, **QUICK | options)
 
 
-def test_it_takes_every_option_of_the_command_with_the_same_default():
+def test_it_takes_every_option_of_the_command():
     flags, arguments = (inspect.signature(function).parameters for function in (command, benchmark))
-    assert set(arguments) - set(flags) == {"progress"}
-    assert set(flags) <= set(arguments)
-    written_otherwise = {"model", "data", "attacks", "defenses", "label_map"}
-    assert {n for n, flag in flags.items() if flag.default != arguments[n].default} == written_otherwise
+    assert set(arguments) == {*flags, "progress"}
+    with pytest.raises(TypeError, match="no option 'limt'"):
+        run(limt=3)
+
+
+@pytest.mark.parametrize(
+    "options", [{"limit": 0}, {"half": "third"}, {"seed": "x"}, {"fail_under": 101}, {"preset": "x"}]
+)
+def test_a_wrong_value_is_refused_by_its_flag(options):
+    with pytest.raises(InputError, match=f"--{next(iter(options)).replace('_', '-')} cannot be"):
+        run(**options)
+
+
+def test_the_papers_preset_gives_way_to_other_options():
+    settings = benchmark(
+        toys.keyword_scores, ROWS[:2], preset="paper", defenses="none", similarity="none"
+    ).figures.settings
+    assert (len(settings.attacks), settings.defenses, settings.threat, settings.limit) == (
+        5,
+        ("none",),
+        ("transfer",),
+        None,
+    )
 
 
 def test_all_that_is_public_documents_its_arguments():
@@ -73,7 +92,7 @@ def test_the_run_has_its_summary_trials_and_a_table_whose_text_stays_text():
     assert found.summary == json.loads(Path("run/summary.json").read_text()) == Run("run").summary
     assert found.table.accuracy.item() == (found.trials.prediction == found.trials.label).mean()
     page = found._repr_html_()
-    assert f"{100 * found.table.accuracy.item():.1f} (" in page
+    assert f"{found.table.accuracy.item():.0%} <small>(" in page
     assert "&lt;b&gt;mine" in page
     assert "<b>" not in page
 
@@ -176,7 +195,7 @@ def test_resuming_keeps_the_record(monkeypatch):
     monkeypatch.setattr("textattack_disp.run.run.version", lambda name: "99")
     after = run(out="run").summary["settings"]
     assert after.pop("later_versions")[0]["torch"] == "99"
-    assert after == before
+    assert after | {"later_versions": []} == before
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from textattack_disp import DefendedModelWrapper, InputError, TransformerWrapper
 def test_trials_are_true_and_the_summary_follows_from_them(bench, tiny_classifier, tmp_path):
     summary = bench(tmp_path, threat=["transfer", "adaptive"])
     assert summary == json.loads((tmp_path / "summary.json").read_text())
-    assert (summary["format_version"], len(summary["cells"])) == (3, 8)
+    assert (summary["format_version"], len(summary["cells"])) == (4, 8)
     source, victim = toys.reviews(300), TransformerWrapper.from_pretrained(tiny_classifier)
     for cell in summary["cells"]:
         rows = [

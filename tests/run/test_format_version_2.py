@@ -11,7 +11,7 @@ from textattack_disp import Run, load_defense
 
 STORED = Path(__file__).parent / "version-2"
 COMMAND = ["bench", "--data", "reviews.jsonl", "--attacks", "disp-swap,deepwordbug", "--defenses", "none,./disp"]
-COMMAND += ["--threat", "transfer,adaptive", "--similarity", "none", "--out", "run", "--model"]
+COMMAND += ["--threat", "transfer,adaptive", "--similarity", "none", "--limit", "all", "--out", "run", "--model"]
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests import toys
-from textattack_disp import InputError
+from textattack_disp import InputError, Run
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.trials import Trial
 
@@ -85,7 +85,7 @@ def test_on_ray_with_a_worker_killed(bench, tmp_path):
 def test_a_folder_of_format_version_1_opens_whole(cli, tmp_path):
     folder = shutil.copytree(VERSION_1, tmp_path / "run")
     assert cli("report", folder)[0] == 0
-    old, new = json.loads((VERSION_1 / "summary.json").read_text()), RunFolder(folder).summary()
+    old, new = json.loads((VERSION_1 / "summary.json").read_text()), Run(folder).summary
     for part in ("cells", "defenses"):
         for before, after in zip(old[part], new[part], strict=True):
             assert set(before) <= set(after)
@@ -97,13 +97,13 @@ def test_a_folder_of_format_version_1_opens_whole(cli, tmp_path):
 def test_a_folder_of_format_version_1_takes_new_cells(cli, tmp_path):
     folder = shutil.copytree(VERSION_1, tmp_path / "run")
     data = toys.write_jsonl(tmp_path / "reviews.jsonl", toys.reviews(4))
-    options = ["--attacks", "disp-swap,disp-deletion", "--defenses", "none,sc", "--out", folder]
+    options = ["--attacks", "disp-swap,disp-deletion", "--defenses", "none,sc", "--preset", "paper", "--out", folder]
     assert cli("bench", "--model", toys.HUB_VICTIM, "--data", data, *options)[0] == 0
     assert trials(folder).startswith(trials(VERSION_1))
     assert len(toys.trials_in(folder)) == 16
 
 
 def test_a_folder_from_a_later_release_is_refused(tmp_path):
-    (tmp_path / "settings.json").write_text('{"format_version": 4}')
-    with pytest.raises(InputError, match="format version 4"):
+    (tmp_path / "settings.json").write_text('{"format_version": 5}')
+    with pytest.raises(InputError, match="format version 5"):
         RunFolder(tmp_path).summary()

@@ -1,33 +1,65 @@
-"""textattack-disp audit, and the demo that runs it on bundled sentences."""
+"""textattack-disp audit, bench and demo"""
 
-from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from textattack_disp.cli.bench import bench, run_and_show
-from textattack_disp.cli.terminal import console
+from textattack_disp.cli.flags import given, with_flags
+from textattack_disp.cli.tables import fail_gate, print_summary, print_verdict
+from textattack_disp.cli.terminal import console, showing_progress
 from textattack_disp.data.examples import DEMO_FILE
+from textattack_disp.errors import InputError
 from textattack_disp.hook import hush_textattack_import
-from textattack_disp.report.next_step import AUDIT
+from textattack_disp.options import Options
+from textattack_disp.report.tables import sent_line
+from textattack_disp.text.printable import printable
 
 _DEMO_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
-def audit(**options: Any) -> None:
+@with_flags("model", "data", Options)
+def audit(**flags: Any) -> None:
     """Say how easily a classifier is fooled, and whether a defence helps. Needs only --model and --data."""
     hush_textattack_import()
-    run_and_show(options, with_tables=False)
+    _run_and_show(given(flags), with_tables=False)
 
 
-# bench's options, with the preset as their defaults.
-_OPTIONS = [each.replace(default=AUDIT.get(name, each.default)) for name, each in signature(bench).parameters.items()]
-audit.__signature__ = signature(bench).replace(parameters=_OPTIONS)  # type: ignore[attr-defined]
-audit.__annotations__ = bench.__annotations__
+@with_flags("model", "data", Options)
+def bench(**flags: Any) -> None:
+    """The same run as audit, with each attack's and each class's figures printed too."""
+    _run_and_show(given(flags), with_tables=True)
 
 
 def demo(out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None) -> None:
     """Audit DistilBERT on a few bundled sentences."""
     console(stderr=True).print("The demo takes about a minute. Its sentences are model-written and model-labelled.")
-    audit(model=_DEMO_MODEL, data=DEMO_FILE, out=out, **AUDIT)
+    audit(model=_DEMO_MODEL, data=DEMO_FILE, out=out)
+
+
+def _run_and_show(options: dict[str, Any], *, with_tables: bool) -> None:
+    from textattack_disp.report.gate import GateError
+    from textattack_disp.report.run import Ranking
+    from textattack_disp.run.api import benchmark
+
+    try:
+        with showing_progress() as progress:
+            result, reasons = benchmark(**options, progress=progress), []
+    except GateError as error:
+        result, reasons = error.run, error.reasons
+    summaries = [run.figures for run in (result.values() if isinstance(result, Ranking) else [result])]
+    if with_tables:
+        print_verdict(result.verdict)
+    for summary in summaries:
+        if with_tables:
+            print_summary(summary)
+        if sent := sent_line(summary):
+            console().print(sent)
+    console().print(
+        *map(printable, [f"Trials and summary: {result.path}", f"Report: {result.path / 'report.html'}"]), sep="\n"
+    )
+    if not with_tables:
+        print_verdict(result.verdict)
+    if unanswered := sum(summary.unanswered for summary in summaries):
+        raise InputError(f"{unanswered} of the trials got no answer; the same command tries them again")
+    fail_gate(reasons)

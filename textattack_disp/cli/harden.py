@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from textattack_disp.cli.options import LabelColumn, Split, TextColumn
+from textattack_disp.cli.flags import given, with_flags
 from textattack_disp.cli.tables import print_tables
 from textattack_disp.cli.terminal import console, showing_progress
-from textattack_disp.cli.train import Encoding
 from textattack_disp.errors import InputError
 from textattack_disp.hook import hush_textattack_import
+from textattack_disp.options import Description, checked
 from textattack_disp.text.printable import printable
 
 _AUDIT_ROWS_A_MINUTE, _FEWEST_AUDIT_ROWS, _MOST_AUDIT_ROWS = 2, 10, 200
@@ -23,55 +23,36 @@ def _checked_minutes(minutes: float) -> float:
     return minutes
 
 
+@with_flags("head", "cutoff", "scores", "split", "text_column", "label_column", "label_map", "encoding", "seed")
 def harden(
     model: Annotated[str, Option(help="A Hugging Face classifier: a hub name or a folder.")],
     data: Annotated[str, Option(help="Training texts, with labels or without: a file, or a hub data set.")],
-    out: Annotated[Path, Option(help="The folder for the hardened model and its audit.")],
+    out: Annotated[Path, Option(help="The folder for the hardened model. Its audit goes beside it.")],
     minutes: Annotated[float, Option(help="The time for training.", callback=_checked_minutes)] = 30,
     audit_rows: Annotated[
         int | None, Option(min=0, help="Held-out rows to attack afterwards; 0 for no audit. Default: two a minute.")
     ] = None,
-    head: Annotated[str | None, Option(help="For a multi-label model, the label to audit.")] = None,
-    cutoff: Annotated[float | None, Option(help="The score above which a text is class 1.")] = None,
-    scores: Annotated[str | None, Option(help="logits, for a multi-label model whose config does not say so.")] = None,
-    split: Split = None,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    label_map: Annotated[str | None, Option(help="The model's class for each label, as in bad=0,good=1.")] = None,
-    encoding: Encoding = None,
-    seed: Annotated[int, Option(help="Decides the held-out rows and the draws.")] = 0,
+    **flags: Any,
 ) -> None:
     """Fine-tune your classifier against attacks, and audit it before and after. The same command resumes."""
     hush_textattack_import()
-    from textattack_disp.data.labels import parse_label_map
     from textattack_disp.harden.run import harden as run
-    from textattack_disp.run.settings import Settings
 
-    settings = Settings(
-        seed=seed,
-        split=split,
-        text_columns=text_column or (),
-        label_column=label_column,
-        label_map=parse_label_map(label_map or ""),
-        encoding=encoding,
-        scores=scores,
-        head=head,
-        cutoff=cutoff,
-    )
+    options = checked(Description, given(flags))
     if audit_rows is None:
         audit_rows = min(_MOST_AUDIT_ROWS, max(_FEWEST_AUDIT_ROWS, round(_AUDIT_ROWS_A_MINUTE * minutes)))
     with showing_progress() as progress:
-        record = run(model, data, out, settings, minutes, audit_rows, progress)
+        record = run(model, data, out, options, minutes, audit_rows, progress)
     _show(record, out)
 
 
 def _show(record: dict[str, Any], out: Path) -> None:
-    from textattack_disp.harden.audit import as_table
+    from textattack_disp.harden.audit import as_table, audit_folder
 
     lines = [f"Saved the hardened model in {out}."]
     if "audit" in record:
         print_tables([as_table(record)])
-        lines = [record["conclusion"], *lines, f"The audit's reports and rows are in {out / 'audit'}."]
+        lines = [record["conclusion"], *lines, f"The audit's reports and rows are in {audit_folder(out)}."]
     defenses = f"none,mend,{out},{out}+mend"
     command = shlex.join(["textattack-disp", "audit", "--model", record["model"], "--defenses", defenses, "--data"])
     for line in (*lines, "Next, audit both on your test data:", f"  {command} TEST_FILE"):

@@ -25,8 +25,7 @@ app = Typer(
 if IS_LITE:
     app.command()(restore)
 else:
-    from textattack_disp.cli.audit import audit, demo
-    from textattack_disp.cli.bench import bench
+    from textattack_disp.cli.audit import audit, bench, demo
     from textattack_disp.cli.fetch import fetch
     from textattack_disp.cli.harden import harden
     from textattack_disp.cli.report import report

@@ -6,9 +6,6 @@ from typer import Option
 
 DATA_HELP = "Labelled CSV, TSV, JSON Lines or Parquet, gzip too; or a hub data set, with --split."
 
-Precision = Annotated[
-    str | None, Option(help="fp32, bf16 or int8, for trained defences and for the victim while an attack searches.")
-]
 Split = Annotated[str | None, Option(help="The split of a hub data set.")]
 TextColumn = Annotated[list[str] | None, Option(help="The column that holds the text; twice for a pair.")]
 LabelColumn = Annotated[str | None, Option(help="The column that holds the label.")]

@@ -1,33 +1,23 @@
 """`audit` from Python, with the command's notices and progress."""
 
 import logging
-from inspect import signature
-from pathlib import Path
 from typing import Any
 
 from textattack_disp.cli.terminal import show_notices, showing_progress
-from textattack_disp.report.next_step import AUDIT
-from textattack_disp.report.run import Run
 from textattack_disp.run.api import benchmark
-from textattack_disp.run.config import read_config
 
 
-def audit(model: Any = None, data: Any = None, **options: Any) -> Run:
-    """Runs `standard` on 100 of the rows, against the model alone and behind `mend`. Print the run's `verdict`.
+def audit(model: Any = None, data: Any = None, **options: Any) -> Any:
+    """Attacks a model alone and behind the defences, and returns a `Run`. Print its `verdict`.
 
-    What it read, what it expects and its progress go to standard error.
+    It is `benchmark`, but says on standard error what it read, what it expects and how far it is.
 
     Args:
-        model: As for `benchmark`.
+        model: As for `benchmark`. For a dictionary of several, the result is a `Ranking`.
         data: As for `benchmark`.
-        **options: Any of `benchmark`'s. These, and a `config` file, win over the preset.
+        **options: Any of `benchmark`'s.
     """
-    path = options.get("config")
-    configured = read_config(Path(path), list(signature(benchmark).parameters)) if path else {}
-    given = {name: value for name, value in (("model", model), ("data", data)) if value is not None}
-    preset = {name: value for name, value in AUDIT.items() if name not in configured}
     if not logging.getLogger().handlers:
         show_notices()
     with showing_progress() as progress:
-        options.setdefault("progress", progress)
-        return benchmark(**preset | given | options)
+        return benchmark(model, data, **{"progress": progress} | options)

@@ -5,21 +5,23 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from textattack_disp.cli.tables import FailUnder, apply_gate, print_findings, print_summary, print_tables, print_verdict
+from textattack_disp.cli.flags import given, with_flags
+from textattack_disp.cli.tables import fail_gate, print_summary, print_verdict
 from textattack_disp.cli.terminal import console
 from textattack_disp.errors import InputError
 from textattack_disp.files import write_text
-from textattack_disp.report.exports import as_latex, as_markdown, write_texts
-from textattack_disp.report.tables import Figures, all_tables
-from textattack_disp.report.verdict import verdict_of
-from textattack_disp.results.folder import FILES, RunFolder
+from textattack_disp.options import GateOptions, checked
+from textattack_disp.report.exports import write_texts
+from textattack_disp.report.tables import sent_line
+from textattack_disp.results.folder import FILES, MODELS, RunFolder, read_models
 from textattack_disp.text.printable import printable
 
 
+@with_flags(GateOptions)
 def report(
     runs: Annotated[
         list[Path],
@@ -29,53 +31,53 @@ def report(
     latex: Annotated[Path | None, Option(help="Write the tables to this file as LaTeX.")] = None,
     html: Annotated[Path | None, Option(help="Write the page here, and not into the last run's folder.")] = None,
     texts: Annotated[Path | None, Option(help="Write the texts that fooled the model to a .csv or .jsonl.")] = None,
-    fail_under: FailUnder = None,
+    **flags: Any,
 ) -> None:
     """Print a run's verdict and figures, or compare runs on the same examples; write the page, and export."""
-    from textattack_disp.report.comparison import compare
-    from textattack_disp.report.page import comparison_page, report_page
+    from textattack_disp.report.gate import GateError, check_gate
+    from textattack_disp.report.run import Ranking, Run
 
-    folders = list(map(RunFolder, runs))
-    summaries = [folder.summary() for folder in folders]
-    _check_targets([path for path in (markdown, latex, html, texts) if path], runs, summaries)
-    folder, summary = folders[-1], summaries[-1]
-    comparison = compare(folders, summaries) if len(runs) > 1 else None
-    verdict = verdict_of(summary, folder.path)
-    if comparison:
-        findings, warnings, tables = comparison.findings, comparison.warnings, comparison.tables
-        page, usual = comparison_page(comparison), folder.path / "comparison.html"
-    else:
-        findings, warnings, tables = verdict.summed_up(), verdict.warnings, all_tables(summary)
-        page, usual = report_page(folder, summary), folder.report
+    gate = checked(GateOptions, given(flags))
+    result = Ranking(*runs) if len(runs) > 1 or read_models(runs[0]) else Run(runs[0])
+    everyone = list(result.values()) if isinstance(result, Ranking) else [result]
+    kept = [result.path / MODELS, *(Path(run.figures.settings.data) for run in everyone)]
+    kept += [run.path / name for run in everyone for name in FILES]
+    _check_targets([path for path in (markdown, latex, html, texts) if path], kept)
+    # Of runs that are held against an earlier one, the last is what is exported and gated.
+    last = everyone[-1] if len(runs) > 1 else result
+    usual = result.path / ("comparison.html" if len(runs) > 1 else "report.html")
 
     written = []
     try:
-        _write(html or usual, page)
+        _write(html or usual, result.to_html())
         written.append(f"Report: {html or usual}")
     except OSError as error:
         if html:
             raise
         written.append(f"{usual} could not be written ({error.strerror}); --html writes the page elsewhere.")
     if texts:
-        written.append(f"{write_texts(folder.trials(), summary['settings']['class_names'], texts)} texts: {texts}")
-    for target, text in ((markdown, as_markdown(tables, warnings, findings)), (latex, as_latex(tables, warnings))):
+        if isinstance(last, Ranking):
+            raise InputError(f"--texts takes one model's folder, such as {everyone[0].path}")
+        count = write_texts(RunFolder(last.path).trials(), last.figures.settings.class_names, texts)
+        written.append(f"{count} texts: {texts}")
+    for target, export in ((markdown, result.to_markdown), (latex, result.to_latex)):
         if target:
-            _write(target, text)
+            _write(target, export())
             written.append(f"Tables: {target}")
     if not any(map(_is_standard_output, filter(None, (markdown, latex, html)))):
-        if comparison:
-            print_findings(findings, warnings)
-            print_tables(tables)
-        else:
-            print_verdict(verdict)
-            print_summary(summary, with_warnings=False)
-        console().print(*map(printable, written), sep="\n")
-    apply_gate(summary, fail_under)
+        print_verdict(result.verdict)
+        if isinstance(result, Run):
+            print_summary(result.figures)
+            written = [*filter(None, [sent_line(result.figures)]), *written]
+        console().print("", *map(printable, written), sep="\n")
+    try:
+        check_gate(last, gate)
+    except GateError as error:
+        fail_gate(error.reasons)
 
 
-def _check_targets(targets: Sequence[Path], runs: Sequence[Path], summaries: Sequence[Figures]) -> None:
-    data = [Path(summary["settings"]["data"]) for summary in summaries]
-    precious = {path.resolve() for path in (*(run / name for run in runs for name in FILES), *data)}
+def _check_targets(targets: Sequence[Path], kept: Sequence[Path]) -> None:
+    precious = {path.resolve() for path in kept}
     for path in targets:
         if path.resolve() in precious:
             raise InputError(f"{path} belongs to the run; choose another name")

@@ -31,7 +31,7 @@ def audit(
     labels = [(answer.label or 0) if row.label is None else row.label for row, answer in zip(rows, before, strict=True)]
     rights = [[p.label == label for p, label in zip(answers, labels, strict=True)] for answers in (before, after)]
     comparisons = [{"attack": None, "defense": "none", **_compared(*rights)}]
-    data = _write_rows(folder / "audit" / "held-out.jsonl", rows, [original.class_names[label] for label in labels])
+    data = _write_rows(audit_folder(folder) / "held-out.jsonl", rows, [original.class_names[label] for label in labels])
     for attack, defenses in _COMPARED.items():
         pairs = {name: str(folder) if name == "none" else f"{folder}+{name}" for name in defenses}
         run = benchmark(
@@ -45,13 +45,18 @@ def audit(
             head=original.reader.head,
             cutoff=reading.cutoff,
             similarity="none",
-            out=folder / "audit" / f"{attack}-{attacked}",
+            out=audit_folder(folder) / f"{attack}-{attacked}",
             progress=progress,
         )
         trials = [trial for trial in RunFolder(run.path).trials() if not trial.error]
         for name, retrained in pairs.items():
             comparisons.append({"attack": attack, "defense": name, **_compared(*_paired(trials, name, retrained))})
     return comparisons
+
+
+def audit_folder(model: Path) -> Path:
+    """Beside the model's folder, which people upload, since it holds their texts."""
+    return model.resolve().with_name(f"{model.resolve().name}-audit")
 
 
 def conclusion(comparisons: Sequence[dict[str, Any]]) -> str:

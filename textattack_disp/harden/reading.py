@@ -2,21 +2,17 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
-
-import regex
 
 from textattack_disp.data.columns import Columns, LabelColumnError, NoLabelsError, name_key
 from textattack_disp.data.examples import Data, read_inputs
-from textattack_disp.data.files import format_suffix, read_text
 from textattack_disp.data.labels import class_numbers, without_unlabelled
-from textattack_disp.data.sources import WITH_COLUMNS
+from textattack_disp.data.sources import is_plain_lines
 from textattack_disp.errors import InputError
 from textattack_disp.harden.targets import Row
+from textattack_disp.options import Description
 from textattack_disp.results.checks import near_chance
 from textattack_disp.run.sample import make_probe, read_labelled
-from textattack_disp.run.settings import Settings, Setup
 from textattack_disp.run.victim import Subject
 from textattack_disp.user_code import user_file
 from textattack_disp.victims.base import as_input
@@ -24,8 +20,6 @@ from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
 
 _log = logging.getLogger(__name__)
-# How a file with columns or labels starts, whatever it is called.
-_STRUCTURED = regex.compile(r'\s*(?:[{\[]\s*["{\[]|__label__|[^\n]*\t|"?(?:text|label|id)"?[,;|])', regex.IGNORECASE)
 
 
 class Material(NamedTuple):
@@ -33,27 +27,29 @@ class Material(NamedTuple):
     rows: list[Row]
 
 
-def read_material(model: str, source: str, settings: Settings) -> Material:
+def read_material(model: str, source: str, options: Description) -> Material:
     if user_file(model):
         raise InputError(
             "harden needs a Hugging Face classifier's weights: give its hub name or folder, not a function"
         )
-    data = _labelled(source, settings, [settings.head] if settings.head else [], may_fail=True)
-    victim = TransformerVictim.from_pretrained(model, Reading(settings.scores, settings.head, settings.cutoff))
+    if options.scores == "classes":
+        raise InputError("harden learns from the model's scores, so it takes no --scores classes")
+    data = _labelled(source, options, [options.head] if options.head else [], may_fail=True)
+    victim = TransformerVictim.from_pretrained(model, Reading(options.scores, options.head, options.cutoff))
     _check_trainable(victim, model)
     heads = victim.reader.columns if victim.reader.is_multi_label else []
-    by_head = {head: found for head in heads if (found := _labels_of_head(source, settings, head))}
-    if by_head and not settings.head and not settings.label_column:
-        settings, data = replace(settings, head=next(iter(by_head))), next(iter(by_head.values()))
-    data = data or _labelled(source, settings, [settings.head] if settings.head else victim.reader.columns)
-    if data is None and heads and not settings.head:
-        settings = replace(settings, head=heads[0])
-    victim = victim.reread(Reading(head=settings.head))
+    by_head = {head: found for head in heads if (found := _labels_of_head(source, options, head))}
+    if by_head and not options.head and not options.label_column:
+        options, data = replace(options, head=next(iter(by_head))), next(iter(by_head.values()))
+    data = data or _labelled(source, options, [options.head] if options.head else victim.reader.columns)
+    if data is None and heads and not options.head:
+        options = replace(options, head=heads[0])
+    victim = victim.reread(Reading(head=options.head))
     if data is None:
         victim.reader.check()
         _log.warning("Found no labels, so the model's own answers are learnt. If there are some, give --label-column.")
-        return Material(victim, _unlabelled(source, settings))
-    victim, labels = _matched(victim, data, settings)
+        return Material(victim, _unlabelled(source, options))
+    victim, labels = _matched(victim, data, options)
     others = {heads.index(head): _yes_or_no(found, head) for head, found in by_head.items()}
     rows = [
         Row(e.texts, labels[e.index], {column: its[e.index] for column, its in others.items() if e.index in its})
@@ -72,22 +68,22 @@ def _check_trainable(victim: TransformerVictim, name: str) -> None:
         raise InputError(f"harden needs a fast tokenizer, to find each word's tokens, and {name} has none")
 
 
-def _labelled(source: str, settings: Settings, heads: list[str], *, may_fail: bool = False) -> Data | None:
+def _labelled(source: str, options: Description, heads: list[str], *, may_fail: bool = False) -> Data | None:
     """None if the data has no labels, or with `may_fail`, if they cannot be found until the heads are known."""
     try:
-        return read_labelled(source, settings, heads)
+        return read_labelled(source, options, heads)
     except LabelColumnError as error:
         if may_fail or isinstance(error, NoLabelsError):
             return None
         raise
     except InputError:
-        if _is_plain_lines(source, settings):
+        if is_plain_lines(source, _columns(options)):
             return None
         raise
 
 
-def _labels_of_head(source: str, settings: Settings, head: str) -> Data | None:
-    data = _labelled(source, replace(settings, label_column=None), [head], may_fail=True)
+def _labels_of_head(source: str, options: Description, head: str) -> Data | None:
+    data = _labelled(source, replace(options, label_column=None), [head], may_fail=True)
     return data if data and name_key(data.label_column or "") == name_key(head) else None
 
 
@@ -97,14 +93,14 @@ def _yes_or_no(data: Data, head: str) -> dict[int, int]:
     return {example.index: classes[example.label] for example in examples}
 
 
-def _matched(victim: TransformerVictim, data: Data, settings: Settings) -> tuple[TransformerVictim, dict[int, int]]:
+def _matched(victim: TransformerVictim, data: Data, options: Description) -> tuple[TransformerVictim, dict[int, int]]:
     """The victim and each row's class, as a benchmark reads them."""
-    subject = Subject(Setup(victim, {"standard": "standard"}, {"none": "none"}, settings))
-    subject.try_on(make_probe(data, settings, {}))
+    subject = Subject(victim, Reading(options.scores, options.head, options.cutoff), options.limits, None)
+    subject.try_on(make_probe(data, replace(options, limit=None)))
     assert isinstance(subject.victim, TransformerVictim)
-    data = without_unlabelled(data, subject.victim.class_names, settings.label_map)
+    data = without_unlabelled(data, subject.victim.class_names, options.label_map)
     _log.info(data.describe())
-    classes = class_numbers(data.examples, subject.victim.class_names, settings.label_map)
+    classes = class_numbers(data.examples, subject.victim.class_names, options.label_map)
     if len(set(classes.values())) < 2:
         raise InputError("every row has the same label, and training on them would teach the model that one answer")
     answered = [(e, p) for e in data.examples if (p := subject.predictions.get(as_input(e.texts)))]
@@ -113,14 +109,11 @@ def _matched(victim: TransformerVictim, data: Data, settings: Settings) -> tuple
     return subject.victim, {example.index: classes[example.label] for example in data.examples}
 
 
-def _unlabelled(source: str, settings: Settings) -> list[Row]:
-    columns = Columns(tuple(settings.text_columns), encoding=settings.encoding)
-    inputs = read_inputs(Path(source) if _is_plain_lines(source, settings) else source, columns, settings.split)
-    return [Row(texts, None, {}) for texts in inputs if texts[-1].strip()]
+def _unlabelled(source: str, options: Description) -> list[Row]:
+    return [
+        Row(texts, None, {}) for texts in read_inputs(source, _columns(options), options.split) if texts[-1].strip()
+    ]
 
 
-def _is_plain_lines(source: str, settings: Settings) -> bool:
-    path = Path(source)
-    if settings.text_columns or settings.label_column or format_suffix(path) in WITH_COLUMNS or not path.is_file():
-        return False
-    return not _STRUCTURED.match(read_text(path, settings.encoding, 10_000))
+def _columns(options: Description) -> Columns:
+    return Columns(options.text_column, options.label_column, options.encoding)

@@ -62,7 +62,7 @@ def as_latex(tables: Iterable[Table], warnings: Iterable[str]) -> str:
 
 
 def write_texts(trials: Iterable[Trial], class_names: Sequence[str], path: Path) -> int:
-    """Each different text that turned a right prediction wrong, with its true label. Returns how many."""
+    """Each different text that turned a right prediction wrong, with the data's own label. Returns how many."""
     if path.suffix.lower() not in (".csv", ".jsonl"):
         raise InputError(f"{path}: the adversarial texts are written as .csv or .jsonl")
     written = 0
@@ -88,7 +88,7 @@ def _adversarial_rows(trials: Iterable[Trial], class_names: Sequence[str]) -> It
             seen.add(key)
             yield {
                 **dict(zip(("text", "text_pair"), trial.perturbed, strict=False)),
-                "label": trial.label,
+                "label": trial.label if trial.data_label is None else trial.data_label,
                 "label_name": class_names[trial.label],
                 "example": trial.example,
                 **trial.cell._asdict(),

@@ -1,13 +1,15 @@
 """The points of the page's plots, in % of each axis, so that a plot fits any width."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from textattack_disp.report.tables import Figures, of_threat
+from textattack_disp.results.figures import Summary
+from textattack_disp.results.statistics import Figure
 
 
 class Dot(NamedTuple):
-    defense: str
+    name: str
     value: float
     low: float
     high: float
@@ -15,39 +17,34 @@ class Dot(NamedTuple):
 
 class Curves(NamedTuple):
     title: str
-    axis: str
-    ticks: list[tuple[float, str]]
-    lines: dict[str, list[float]]
-    """For each defence, its accuracy at each tick."""
+    ticks: list[tuple[float, int]]
+    """The place of each number of tries. The first is the clean text, at 0."""
+    lines: dict[str, list[Dot]]
 
 
-def accuracy_dots(summary: Figures, threat: str) -> Iterator[tuple[str, list[Dot]]]:
-    def dots(rows: Iterable[Figures], name: str) -> list[Dot]:
-        found = [row for row in rows if row.get(name) is not None]
-        return [Dot(row["defense"], *(100 * x for x in (row[name], *row[f"{name}_interval"]))) for row in found]
-
-    cells, overall = of_threat(summary, "cells", threat), of_threat(summary, "defenses", threat)
-    yield "clean", dots(overall, "clean_accuracy_of_attacked")
-    yield "worst case", dots(overall, "worst_case_accuracy")
-    if len(attacks := dict.fromkeys(cell["attack"] for cell in cells)) > 1:
-        for attack in attacks:
-            yield attack, dots((cell for cell in cells if cell["attack"] == attack), "accuracy")
+def _dots(figures: Mapping[str, Figure | None]) -> list[Dot]:
+    return [Dot(name, 100 * f.value, 100 * f.low, 100 * f.high) for name, f in figures.items() if f]
 
 
-def accuracy_curves(summary: Figures, threat: str) -> Iterator[Curves]:
-    for name, title, axis in (
-        ("accuracy_by_words", "Accuracy against words changed", "Most words changed or added"),
-        ("accuracy_by_queries", "Accuracy against queries", "Most queries for one text"),
-    ):
-        curves = {row["defense"]: row[name] for row in of_threat(summary, "defenses", threat) if row.get(name)}
-        if steps := max(curves.values(), key=len, default=None):
-            ticks = [(round(100 * n / (len(steps) - 1), 2), _short(int(limit))) for n, (limit, _) in enumerate(steps)]
-            # Past its dearest win, a defence's accuracy stays as it is.
-            lines = {d: [100 * c[min(n, len(c) - 1)][1] for n in range(len(steps))] for d, c in curves.items()}
-            yield Curves(title, axis, ticks, lines)
+def accuracy_dots(summary: Summary, threat: str) -> Iterator[tuple[str, list[Dot]]]:
+    rows = summary.defenses_under(threat)
+    yield "clean", _dots({row.defense: row.clean_accuracy_of_attacked for row in rows})
+    for index, level in enumerate(rows[0].levels):
+        yield level.name, _dots({row.defense: row.levels[index].left for row in rows})
+    if len(rows[0].attacks) > 1:
+        yield "worst case", _dots({row.defense: row.worst_case_accuracy for row in rows})
 
 
-def _short(number: int) -> str:
-    return next(
-        (f"{number // size}{unit}" for size, unit in ((10**6, "M"), (1_000, "k")) if number >= size), str(number)
-    )
+def curves(title: str, tries: Sequence[int], lines: Mapping[str, Sequence[Figure | None]]) -> Curves | None:
+    """Each line has the clean figure, and then one for each number of tries. The axis is logarithmic from one try."""
+    if not tries or not all(map(all, lines.values())):
+        return None
+    span = math.log(max(2, tries[-1]))
+    ticks = [(0.0, 0), *((round(15 + 85 * math.log(number) / span, 2), number) for number in tries)]
+    return Curves(title, ticks, {name: [d for f in line for d in _dots({name: f})] for name, line in lines.items()})
+
+
+def defense_curves(summary: Summary, threat: str) -> Curves | None:
+    rows = summary.defenses_under(threat)
+    lines = {row.defense: [row.clean_accuracy_of_attacked, *(at.left for at in row.left_by_tries)] for row in rows}
+    return curves("What is left against the evader's tries", [at.tries or 0 for at in rows[0].left_by_tries], lines)

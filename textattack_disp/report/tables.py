@@ -1,198 +1,254 @@
 """A summary as tables of plain text, for the terminal, the page and the exports alike."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from textattack_disp.options import THREATS
 from textattack_disp.registry.attacks import STANDARD_BUDGET
-from textattack_disp.results.record import positive_class
-from textattack_disp.results.trials import THREATS
-from textattack_disp.results.wording import listed
+from textattack_disp.results.figures import CellFigures, DefenseFigures, Summary
+from textattack_disp.results.record import Record
+from textattack_disp.results.statistics import Figure
+from textattack_disp.results.wording import exact, listed, rounded
 from textattack_disp.text.printable import printable
 
 Figures = Mapping[str, Any]
 
+EFFECTS = {"helps": "helps", "hurts": "makes things worse", "none": "does not help", "unclear": "too close to tell"}
+OBJECTIONS = {
+    "clean-loss": "lowers clean accuracy",
+    "uninformed": "cannot be told from giving one answer to every text",
+    "class-loss": "loses one class's recall",
+    "false-positives": "raises false positives",
+    "clean-edits": "rewrites clean text",
+    "errors": "is measured against attacks that raised errors",
+    "budget": "may only be outlasting a small query budget",
+    "misleads": "may only be misleading the attack",
+}
 _CLASSES_SHOWN = 6
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     title: str
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     names: int = 1
-    """How many leading columns hold names rather than figures."""
+    """How many leading columns hold words rather than figures."""
+
+    def __post_init__(self) -> None:
+        self.title, self.caption = printable(self.title), printable(self.caption)
+        self.header, *self.rows = (list(map(printable, row)) for row in (self.header, *self.rows))
+
+    def without_empty_columns(self) -> "Table":
+        kept = [index for index in range(len(self.header)) if any(row[index] for row in self.rows)]
+        header, *rows = ([row[index] for index in kept] for row in (self.header, *self.rows))
+        return Table(self.title, self.caption, header, rows, sum(index < self.names for index in kept))
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (self.header, *self.rows)]
+        return "\n".join([self.title, *lines, self.caption])
 
 
 def figure(figures: Figures, name: str, scale: float = 100, digits: int = 1) -> str:
-    if figures.get(name) is None:
-        return ""
-    value, low, high = (
-        f"{round(scale * number, digits) + 0.0:.{digits}f}" for number in (figures[name], *figures[f"{name}_interval"])
-    )
-    return f"{value} ({low}, {high})"
+    """A figure in its form as JSON."""
+    value = figures.get(name)
+    return exact(None if value is None else Figure(value, *figures[f"{name}_interval"]), scale, digits)
 
 
-def of_threat(summary: Figures, part: str, threat: str) -> list[Figures]:
-    return [row for row in summary[part] if row["threat"] == threat]
+def measure(record: Record) -> str:
+    """What a figure under attack is."""
+    return "accuracy" if record.attacked_class is None else f"recall of {record.class_names[record.attacked_class]!r}"
 
 
-def threats_in(summary: Figures) -> list[str]:
-    """Adaptive first, since transfer flatters a defence."""
-    return [threat for threat in sorted(THREATS) if of_threat(summary, "cells", threat)]
-
-
-def provenance(summary: Figures, threat: str) -> str:
+def provenance(summary: Summary, threat: str) -> str:
     """What every figure must name."""
-    settings, budget = summary["settings"], summary["settings"]["query_budget"]
-    sizes = ", ".join(map(str, sorted({cell["n"] for cell in of_threat(summary, "cells", threat)})))
-    data = settings["data"] + (f" ({settings['split']})" if settings["split"] else "")
-    chosen = [f"{key} {settings[key]}" for key in ("head", "cutoff") if settings[key] is not None]
-    model = ", ".join([settings["model"], *chosen])
-    if (only := settings["only_class"]) is not None:
-        attacked = max(cell["attacked"] for cell in of_threat(summary, "cells", threat))
-        sizes += f", of which the {attacked} of the class {settings['class_names'][only]} are attacked"
-    limit = f"at most {budget:,} queries an example" if budget else "no query budget"
-    if not budget and "standard" in (attacks := {cell["attack"] for cell in summary["cells"]}):
-        own = f"at most {STANDARD_BUDGET:,} queries an example"
-        limit = own if len(attacks) == 1 else f"{own} for standard, and {limit} for the others"
-    return printable(
-        f"Threat model: {threat} ({THREATS[threat]}), {limit}. "
-        f"Victim: {model}. Data: {data}, n = {sizes}. Brackets hold 95% intervals."
+    record, cells = summary.settings, summary.cells_under(threat)
+    sizes = ", ".join(map(str, sorted({cell.n for cell in cells})))
+    if (attacked := max(cell.attacked for cell in cells)) < max(cell.n for cell in cells):
+        sizes += f", of which {attacked} are attacked"
+    chosen = [
+        f"{key} {value}" for key, value in (("head", record.head), ("cutoff", record.cutoff)) if value is not None
+    ]
+    limits = [f"at most {record.query_budget:,} queries an example"] if record.query_budget else []
+    if not limits and any(cell.attack == "standard" for cell in cells):
+        limits.append(f"at most {STANDARD_BUDGET:,} queries an example for standard")
+    if record.targeted_class is not None:
+        limits.append(f"aiming at the class {record.class_names[record.targeted_class]}")
+    return (
+        f"Threat model: {', '.join([f'{threat} ({THREATS[threat]})', *limits])}. "
+        f"Victim: {', '.join([record.model, *chosen])}. "
+        f"Data: {record.data}{f' ({record.split})' if record.split else ''}, n = {sizes}. Brackets hold 95% intervals."
     )
 
 
-def notes(summary: Figures) -> list[str]:
-    lacking = printable("; ".join(summary["lacking"][:3]) + "; and more" * (len(summary["lacking"]) > 3))
+def notes(summary: Summary) -> list[str]:
+    lacking = "; ".join(summary.lacking[:3]) + "; and more" * (len(summary.lacking) > 3)
     advice = f"The run is not finished{f': it lacks {lacking}' if lacking else ''}. The same command resumes it."
-    unfinished = [] if summary["complete"] or summary["unanswered"] else [advice]
-    return [*unfinished, *(printable(warning["message"]) for warning in summary["warnings"])]
+    unfinished = [] if summary.complete or summary.unanswered else [advice]
+    return list(map(printable, [*unfinished, *(warning.message for warning in summary.warnings)]))
 
 
-def sent_line(summary: Figures) -> str | None:
-    return f"Texts sent to the model: {summary['texts_sent']:,}." if summary["texts_sent"] else None
+def sent_line(summary: Summary) -> str | None:
+    return f"Texts sent to the model: {summary.texts_sent:,}." if summary.texts_sent else None
 
 
-def accuracy_table(summary: Figures, threat: str) -> Table:
-    overall = of_threat(summary, "defenses", threat)
-    cells = {(cell["attack"], cell["defense"]): cell for cell in of_threat(summary, "cells", threat)}
-    clean = {defense: cell for (_, defense), cell in cells.items()}
+def verdict_table(summary: Summary, threat: str) -> Table:
+    overall = summary.defenses_under(threat)
+    header = ["defence", "clean", "false positives", *(level.name for level in overall[0].levels), "guaranteed"]
+    rows = [
+        [
+            row.defense,
+            *map(rounded, (row.clean_accuracy_of_attacked, row.false_positive_rate)),
+            *(rounded(level.left) for level in row.levels),
+            rounded(row.guaranteed),
+        ]
+        for row in overall
+    ]
+    caption = "Tries are the evader's, who sees only the class. " * bool(overall[0].left_by_tries)
+    if any(row.guaranteed for row in overall):
+        caption += "Attacks give upper bounds. Guaranteed is a lower one, for padding and disguises but not rewording. "
+    title = f"What is left of the {measure(summary.settings)} under attack"
+    return Table(title, caption + provenance(summary, threat), header, rows).without_empty_columns()
+
+
+def judgement_table(summary: Summary, threat: str) -> Table:
+    judged = summary.judgement.defenses if summary.judgement and summary.judgement.threat == threat else {}
+    rows = [
+        [
+            row.defense,
+            EFFECTS[own.evader_effect] if own.evader_effect else "",
+            EFFECTS[own.effect],
+            listed([OBJECTIONS[key] for key in own.objections]) or "nothing",
+            *map(exact, (row.evader_gain, row.worst_case_gain, row.clean_change, row.false_positive_change)),
+            exact(row.clean_edits_per_1000_words, 1),
+        ]
+        for row in summary.defenses_under(threat)
+        if (own := judged.get(row.defense))
+    ]
+    header = ["defence", "evader", "worst case", "against it", "gain, evader", "gain, worst case", "clean accuracy"]
+    caption = (
+        "Changes from the undefended model in points, paired by example. The evader's is the mean over its levels."
+    )
+    header += ["false positives", "edits in 1,000 clean words"]
+    caption += f" {provenance(summary, threat)}"
+    return Table(f"What each defence gains and costs, {threat}", caption, header, rows, 4).without_empty_columns()
+
+
+def accuracy_table(summary: Summary, threat: str) -> Table:
+    overall, record = summary.defenses_under(threat), summary.settings
+    cells = {(cell.attack, cell.defense): cell for cell in summary.cells_under(threat)}
+    clean = {defense: cell.clean_accuracy for (_, defense), cell in cells.items()}
     attacks = dict.fromkeys(attack for attack, _ in cells)
-    rows = [["clean", *(figure(row if row["n"] else clean[row["defense"]], "clean_accuracy") for row in overall)]]
-    if any(row.get("clean_rejected") for row in overall):
-        rows.append(["clean texts rejected", *(figure(row, "clean_rejected") for row in overall)])
-    if (only := summary["settings"]["only_class"]) is not None:
-        title = printable(f"clean, {summary['settings']['class_names'][only]} only")
-        rows.append([title, *(figure(row, "clean_accuracy_of_attacked") for row in overall)])
-    rows.append(["worst case", *(figure(row, "worst_case_accuracy") for row in overall)])
-    for attack in attacks:
-        rows.append([printable(attack), *(figure(cells.get((attack, r["defense"]), {}), "accuracy") for r in overall)])
-    for title, name in (("mean", "mean_accuracy"), ("share recovered", "share_recovered")):
-        if (len(attacks) > 1 or title != "mean") and any(row.get(name) is not None for row in overall):
-            rows.append([title, *(figure(row, name) for row in overall)])
+
+    def across(title: str, figure_of: Callable[[DefenseFigures], Figure | None], wanted: object = True) -> list[str]:
+        shown = [exact(figure_of(row)) for row in overall]
+        return [title, *shown] if wanted and any(shown) else []
+
+    rows = [
+        across("clean", lambda row: row.clean_accuracy or clean[row.defense]),
+        across("clean texts rejected", lambda r: r.clean_rejected, any(_is_some(r.clean_rejected) for r in overall)),
+        across(f"clean {measure(record)}", lambda r: r.clean_accuracy_of_attacked, record.attacked_class is not None),
+        across("worst case", lambda row: row.worst_case_accuracy),
+        *(
+            [attack, *(exact(c.accuracy) if (c := cells.get((attack, row.defense))) else "" for row in overall)]
+            for attack in attacks
+        ),
+        across("mean", lambda row: row.mean_accuracy, len(attacks) > 1),
+        across("share recovered", lambda row: row.share_recovered),
+    ]
     caption = provenance(summary, threat)
-    if len(shared := overall[0]["attacks"]) < len(attacks):
-        caption += printable(f" Rows over several attacks cover only those that all defences faced: {listed(shared)}.")
-    return Table(f"Accuracy in %, {threat}", caption, ["", *(printable(row["defense"]) for row in overall)], rows)
+    if len(shared := overall[0].attacks) < len(attacks):
+        caption += f" Rows over several attacks cover only those that all defences faced: {listed(shared)}."
+    return Table(f"Accuracy in %, {threat}", caption, ["", *(row.defense for row in overall)], [*filter(None, rows)])
 
 
-def class_table(summary: Figures, threat: str, most: int | None = None) -> Table:
+def _is_some(share: Figure | None) -> bool:
+    return share is not None and share.value > 0
+
+
+def class_table(summary: Summary, threat: str, most: int | None = None) -> Table:
     """With `most`, only that many classes: those that the first defence recalls least under attack."""
-    overall, settings = of_threat(summary, "defenses", threat), summary["settings"]
-    classes, caption = overall[0]["classes"], provenance(summary, threat)
+    overall, record = summary.defenses_under(threat), summary.settings
+    classes, caption = list(zip(*(row.classes for row in overall), strict=True)), provenance(summary, threat)
     if most and len(classes) > most:
         caption = f"The {most} weakest of {len(classes)} classes; the report has all. {caption}"
-        classes = sorted(classes, key=lambda found: (found["recall"] is None, found["recall"]))[:most]
-    rows = []
-    for found in classes:
-        own = [next(other for other in row["classes"] if other["class"] == found["class"]) for row in overall]
-        for title, name in (("clean", "clean_recall"), ("worst case", "recall")):
-            if found[name] is not None:
-                rows.append([printable(f"{found['name']} (n = {found['n']})"), title, *(figure(o, name) for o in own)])
-    if any(row.get("false_positive_rate") is not None for row in overall):
-        flagged = printable(settings["class_names"][positive_class(settings)])
-        rows.append(["false positives", "clean", *(figure(row, "false_positive_rate") for row in overall)])
-        caption += f" False positives are texts of another class that are called {flagged}, or rejected."
-    header = ["class", "texts", *(printable(row["defense"]) for row in overall)]
-    return Table(f"Recall in %, {threat}", caption, header, rows, names=2)
-
-
-def trick_table(summary: Figures, threat: str) -> Table:
-    overall = of_threat(summary, "defenses", threat)
-    totals = sum((Counter(row["tricks"]) for row in overall), Counter[str]())
+        classes = sorted(classes, key=lambda own: own[0].recall.value if own[0].recall else 2)[:most]
     rows = [
-        [printable(name), *(str(row["tricks"].get(name, 0)) for row in overall)] for name, _ in totals.most_common()
+        [f"{own[0].name} (n = {own[0].n})", title, *map(exact, recalls)]
+        for own in classes
+        for title, recalls in (("clean", [c.clean_recall for c in own]), ("worst case", [c.recall for c in own]))
+        if recalls[0]
     ]
+    if record.positive_class is not None and overall[0].false_positive_rate:
+        rows.append(["false positives", "clean", *(exact(row.false_positive_rate) for row in overall)])
+        flagged = record.class_names[record.positive_class]
+        caption += f" False positives are texts of another class that are called {flagged}, or rejected."
+    return Table(f"Recall in %, {threat}", caption, ["class", "texts", *(row.defense for row in overall)], rows, 2)
+
+
+def trick_table(summary: Summary, threat: str) -> Table:
+    overall = summary.defenses_under(threat)
+    totals = sum((Counter(row.tricks) for row in overall), Counter[str]())
+    rows = [[name, *(str(row.tricks.get(name, 0)) for row in overall)] for name, _ in totals.most_common()]
     if rows:
-        rows.append(["any", *(f"{round(row['fooled'], 1):g}" for row in overall)])
+        rows.append(["any", *(f"{round(row.fooled, 1):g}" for row in overall)])
     caption = (
-        "Examples on which each trick was part of an attack that fooled the model. A search stops at its first success,"
-        f" so a later trick shows only where the earlier ones failed. {provenance(summary, threat)}"
+        "Examples on which each trick was part of an attack that fooled the model. An attack stops at its first "
+        f"success, so a later trick shows only where the earlier ones failed. {provenance(summary, threat)}"
     ).removesuffix(" Brackets hold 95% intervals.")
-    header = ["trick", *(printable(row["defense"]) for row in overall)]
-    return Table(f"Tricks that get through, {threat}", caption, header, rows)
+    return Table(f"Tricks that get through, {threat}", caption, ["trick", *(row.defense for row in overall)], rows)
 
 
-def headline_tables(summary: Figures) -> Iterator[Table]:
-    """What a terminal or a notebook shows."""
-    for threat in threats_in(summary):
+def headline_tables(summary: Summary) -> Iterator[Table]:
+    """What `bench` shows under the verdict."""
+    for threat in summary.threats:
         yield accuracy_table(summary, threat)
         if (by_class := class_table(summary, threat, _CLASSES_SHOWN)).rows:
             yield by_class
 
 
-def detail_tables(summary: Figures, threat: str) -> Iterator[Table]:
-    caption, cells = provenance(summary, threat), of_threat(summary, "cells", threat)
-    if (by_class := class_table(summary, threat)).rows:
-        yield by_class
+def detail_tables(summary: Summary, threat: str) -> list[Table]:
+    caption, cells = provenance(summary, threat), summary.cells_under(threat)
     differences = [
-        [printable(f"{row['defense']} minus {row['against']}")]
-        + [figure(row, name) for name in ("clean_change", "gain", "worst_case_gain")]
-        for row in of_threat(summary, "comparisons", threat)
+        [f"{row.defense} minus {row.against}", *map(exact, (row.clean_change, row.gain, row.worst_case_gain))]
+        for row in summary.comparisons
+        if row.threat == threat
     ]
-    if differences:
-        yield Table(
-            f"Paired differences in points, {threat}", caption, ["", "clean", "mean", "worst case"], differences
-        )
     detection = [
-        [*_names(cell), *(figure(cell, name) for name in ("precision", "recall", "f1", "exactly_restored"))]
+        [cell.attack, cell.defense, *map(exact, (cell.precision, cell.recall, cell.f1, cell.exactly_restored))]
         for cell in cells
-        if cell["defense"] != "none"
+        if cell.defense != summary.settings.undefended
     ]
-    if detection:
-        header = ["attack", "defence", "precision", "recall", "F1", "exact word back"]
-        yield Table(f"Detection of changed words in %, {threat}", caption, header, detection, names=2)
-    rejects = any(cell["rejected"] for cell in cells)
-    cost = [
-        [
-            *_names(cell),
-            figure(cell, "success_rate"),
-            *([figure(cell, "rejected")] if rejects else []),
-            figure(cell, "words_changed", 1),
-            figure(cell, "similarity", 1, 2),
-            figure(cell, "queries", 1, 0),
-            *("" if cell[name] is None else f"{cell[name]:.3f}" for name in ("attack_seconds", "defense_seconds")),
-            str(cell["errors"]),
-        ]
-        for cell in cells
+    found = ["attack", "defence", "precision", "recall", "F1", "exact word back"]
+    costs = ["attack", "defence", "fooled, %", "rejected, %", "words changed", "similarity", "queries"]
+    explained = (
+        f"{caption} Fooled is a share of the examples that were right when clean; words changed and similarity are "
+        "means over the fooled ones. Queries and seconds are for one example."
+    )
+    rows = [_costs(cell, any(_is_some(each.rejected) for each in cells)) for cell in cells]
+    tables = [
+        class_table(summary, threat),
+        Table(f"Paired differences in points, {threat}", caption, ["", "clean", "mean", "worst case"], differences),
+        Table(f"Detection of changed words in %, {threat}", caption, found, detection, names=2),
+        Table(f"Cost of the attacks, {threat}", explained, [*costs, "attack, s", "defence, s", "errors"], rows, 2),
     ]
-    header = ["attack", "defence", "fooled, %", *["rejected, %"] * rejects, "words changed", "similarity", "queries"]
-    caption += (
-        " Fooled is a share of the examples that were right when clean; words changed and similarity are means over"
-        " the fooled ones. Queries and seconds are for one example."
-    )
-    yield Table(
-        f"Cost of the attacks, {threat}", caption, [*header, "attack, s", "defence, s", "errors"], cost, names=2
-    )
+    return [table.without_empty_columns() for table in tables if table.rows]
 
 
-def all_tables(summary: Figures) -> list[Table]:
-    threats = threats_in(summary)
-    details = (table for t in threats for table in (trick_table(summary, t), *detail_tables(summary, t)) if table.rows)
-    return [*(accuracy_table(summary, threat) for threat in threats), *details]
+def _costs(cell: CellFigures, with_rejections: bool) -> list[str]:
+    return [
+        *(cell.attack, cell.defense, exact(cell.success_rate), exact(cell.rejected if with_rejections else None)),
+        *(exact(cell.words_changed, 1), exact(cell.similarity, 1, 2), exact(cell.queries, 1, 0)),
+        *("" if seconds is None else f"{seconds:.4f}" for seconds in (cell.attack_seconds, cell.defense_seconds)),
+        str(cell.errors),
+    ]
 
 
-def _names(cell: Figures) -> list[str]:
-    return [printable(cell["attack"]), printable(cell["defense"])]
+def all_tables(summary: Summary) -> list[Table]:
+    tables = [make(summary, t) for make in (verdict_table, judgement_table, accuracy_table) for t in summary.threats]
+    tables += [table for t in summary.threats for table in (trick_table(summary, t), *detail_tables(summary, t))]
+    return [table for table in tables if table.rows]

@@ -1,14 +1,12 @@
 """What one trial adds to the figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from textattack_disp.results.trials import SPARED, Cell, Trial
+from textattack_disp.results.trials import SPARED, Trial
 from textattack_disp.text.edits import compose, invert
-from textattack_disp.text.tricks import TRICKS
 from textattack_disp.text.words import find_words
 
-DISGUISES = frozenset({*TRICKS, "character", "joined"})
 _SHOWN = 60
 
 
@@ -39,23 +37,21 @@ class Counts(NamedTuple):
     words_changed: int
     words_added: int
     tricks: Sequence[str]
-    is_disguise: bool
-    """The attack only respelt words."""
     targets: Sequence[str]
     """The words that the attack changed."""
     similarity: float | None
     failed: int
     """The attack did not fool the model that it queried."""
     out_of_budget: int
+    example: int
+    tries: int | None
+    guaranteed: bool
+    is_cut: bool
 
     @property
     def fooled(self) -> float:
         """An example that was wrong to begin with, or that raised an error, is not the attack's doing."""
         return 0 if self.errors else max(0, self.clean_correct - self.correct)
-
-
-ByExample = Mapping[int, Counts]
-Cells = Mapping[Cell, ByExample]
 
 
 def count(trial: Trial) -> Counts:
@@ -75,8 +71,10 @@ def count(trial: Trial) -> Counts:
     draws, clean_draws = trial.draws or [trial.prediction], trial.clean_draws or [trial.clean_prediction]
     clean_correct = clean_draws.count(trial.label) / len(clean_draws)
     rejected = 0.0 if trial.error else draws.count(None) / len(draws)
-    # A stopped attack leaves the example as it was, so rejecting everything earns nothing.
-    stopped = rejected * clean_correct if trial.perturbed != trial.original else 0.0
+    # An attack that is stopped, or misses its target, leaves the example as it was,
+    # so rejecting everything earns nothing.
+    missed = sum(draw not in (None, trial.label, trial.target) for draw in draws) if trial.target is not None else 0
+    stopped = (rejected + missed / len(draws)) * clean_correct if trial.perturbed != trial.original else 0.0
     correct = draws.count(trial.label) / len(draws) + stopped
     clean_rejected = clean_draws.count(None) / len(clean_draws)
     if trial.threat == "adaptive" and trial.perturbed != trial.original:
@@ -102,12 +100,15 @@ def count(trial: Trial) -> Counts:
         undone=undone,
         words_changed=_words_changed(trial) if trial.words_changed is None else trial.words_changed,
         words_added=trial.words_added or 0,
-        tricks=(tricks := (trial.trick.split("+") if trial.trick else [trial.attack])),
-        is_disguise=DISGUISES.issuperset(tricks),
+        tricks=trial.trick.split("+") if trial.trick else [trial.attack],
         targets=list(_targets(trial)),
         similarity=trial.similarity,
         failed=trial.ending in ("failed", "budget"),
         out_of_budget=trial.ending == "budget",
+        example=trial.example,
+        tries=trial.tries,
+        guaranteed=trial.guaranteed,
+        is_cut=trial.is_cut,
     )
 
 

@@ -2,57 +2,81 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Literal
+
+from msgspec import Struct, ValidationError, convert, structs
 
 from textattack_disp.errors import InputError, OtherRunError
 from textattack_disp.files import file_digest, read_json_object, replacing, sole_writer, write_json
-from textattack_disp.results.record import FORMAT_VERSION, merged, migrated
+from textattack_disp.results.figures import Summary, as_json, summary_from_json
+from textattack_disp.results.record import FORMAT_VERSION, Record, read_record
 from textattack_disp.results.trials import Cell, Trial, finished_lines, read_trials
 
-FILES = ("settings.json", "trials.jsonl", "times.jsonl", "summary.json", "report.html", "answers.sqlite")
+FILES = (
+    "settings.json",
+    "trials.jsonl",
+    "times.jsonl",
+    "summary.json",
+    "report.html",
+    "answers.sqlite",
+    "outdated.jsonl",
+)
+MODELS = "models.json"
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._settings, self._trials, self._times, self._summary, self.report, self.answers = (path / n for n in FILES)
+        self._settings, self._trials, self._times, self._summary, *others = (path / name for name in FILES)
+        self.report, self.answers, self._outdated = others
+        self.guard = path / "guard"
 
     @property
     def has_begun(self) -> bool:
-        return self._trials.exists() or self.answers.exists()
+        return self._settings.exists() or self.answers.exists()
 
     def is_finished(self) -> bool:
-        return self._trials.is_file() and self._summary.is_file() and bool(self.summary()["complete"])
+        return self._trials.is_file() and self._summary.is_file() and self.summary().complete
 
     @contextmanager
-    def writing(self, settings: Mapping[str, Any]) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """Makes the folder, and keeps other writers out."""
         with ExitStack() as stack:
             try:
                 stack.enter_context(sole_writer(self.path))
             except InputError as error:
                 raise OtherRunError(str(error)) from None
-            if self._settings.exists():
-                earlier = self.settings()
-                if "cells" not in earlier and self._trials.exists():
-                    earlier["cells"] = [list(cell) for cell in dict.fromkeys(trial.cell for trial in self.trials())]
-                settings = merged(earlier, settings, self.path)
-            elif self._trials.exists() or self._summary.exists():
+            if (self.path / MODELS).exists():
+                raise OtherRunError(f"{self.path} holds an audit of several models; choose a new folder")
+            if not self._settings.exists() and (self._trials.exists() or self._summary.exists()):
                 raise OtherRunError(f"{self.path} holds results but no settings.json; choose a new folder")
-            write_json(self._settings, {"format_version": FORMAT_VERSION, **settings})
-            for path in (self._trials, self._times):
-                _drop_unfinished_line(path)
             yield
 
-    def settings(self) -> dict[str, Any]:
+    def record(self) -> Record:
         if not (self._settings.is_file() or self._summary.is_file()):
             raise InputError(f"{self.path} is not a run folder: it has no settings.json")
-        return migrated(read_json_object(self._settings if self._settings.is_file() else self._summary), self.path)
+        record = read_record(read_json_object(self._settings if self._settings.is_file() else self._summary), self.path)
+        if not record.cells and self._trials.is_file():
+            # They were not recorded before format version 3.
+            return replace(record, cells=tuple(dict.fromkeys(trial.cell for trial in self.trials())))
+        return record
 
-    def earlier_settings(self) -> dict[str, Any] | None:
-        return self.settings() if self._settings.is_file() else None
+    def earlier_record(self) -> Record | None:
+        return self.record() if self._settings.is_file() else None
+
+    def write_record(self, record: Record) -> None:
+        write_json(self._settings, {"format_version": FORMAT_VERSION, **as_json(record)})
+
+    def drop_unfinished_lines(self) -> None:
+        """Makes the files, if they are not there yet."""
+        for path in (self._trials, self._times):
+            with path.open("a+b") as file:
+                file.seek(0)
+                file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
 
     def trials(self) -> Iterator[Trial]:
         return read_trials(self._trials)
@@ -68,34 +92,36 @@ class RunFolder:
         with self._times.open("a", encoding="utf-8", newline="") as file:
             file.write(json.dumps({"sent": texts}) + "\n")
 
-    def drop_errors(self, cells: Collection[Cell]) -> None:
-        """So that those trials are run again."""
+    def remove(self, is_unwanted: Callable[[Trial], object], *, keep: bool = False) -> int:
+        """Takes trials out, so that they are run again. With `keep`, they move to outdated.jsonl."""
         lines = zip(finished_lines(self._trials), self.trials(), strict=True)
-        if failed := {number for (number, _), trial in lines if trial.error and trial.cell in cells}:
+        unwanted = {number: line for (number, line), trial in lines if is_unwanted(trial)}
+        if unwanted and keep:
+            with self._outdated.open("ab") as file:
+                file.writelines(unwanted.values())
+        if unwanted:
             with replacing(self._trials) as scratch, scratch.open("wb") as file:
-                file.writelines(line for number, line in finished_lines(self._trials) if number not in failed)
+                file.writelines(line for number, line in finished_lines(self._trials) if number not in unwanted)
+        return len(unwanted)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """The stored summary if it is that of the present trials, or else a new one."""
-        settings = self.settings()
+        record = self.record()
         if not self._trials.is_file():
             raise InputError(f"{self.path} has no trials.jsonl")
-        current: dict[str, Any] = {"format_version": FORMAT_VERSION, "settings": settings}
-        current["trials_sha256"] = file_digest(self._trials)
-        seconds, current["texts_sent"] = self._costs()
-        try:
+        seconds, sent = self._costs()
+        marks = {"format_version": FORMAT_VERSION, "trials_sha256": file_digest(self._trials), "texts_sent": sent}
+        with suppress(FileNotFoundError, ValueError, TypeError):
             stored = read_json_object(self._summary)
-        except (FileNotFoundError, InputError):
-            stored = {}
-        if "judgement" in stored and all(stored.get(key) == value for key, value in current.items()):
-            return stored
+            if all(stored.get(key) == value for key, value in (marks | {"settings": as_json(record)}).items()):
+                return summary_from_json(stored)
 
         from textattack_disp.results.summary import summarise
 
-        return current | summarise(self.trials(), settings, seconds)
+        return structs.replace(summarise(self.trials(), record, seconds), **marks)
 
-    def write_summary(self) -> dict[str, Any]:
-        write_json(self._summary, summary := self.summary())
+    def write_summary(self) -> Summary:
+        write_json(self._summary, as_json(summary := self.summary()))
         return summary
 
     def _costs(self) -> tuple[dict[Cell, Counter[str]], int | None]:
@@ -113,7 +139,24 @@ class RunFolder:
         return totals, sent or None
 
 
-def _drop_unfinished_line(path: Path) -> None:
-    with path.open("a+b") as file:
-        file.seek(0)
-        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+class _Models(Struct):
+    format_version: Literal[1]
+    models: dict[str, str]
+
+
+def read_models(path: Path) -> dict[str, RunFolder]:
+    """The run folder of each model, if `path` holds an audit of several."""
+    if not (path / MODELS).is_file():
+        return {}
+    try:
+        return {
+            name: RunFolder(path / own)
+            for name, own in convert(read_json_object(path / MODELS), _Models).models.items()
+        }
+    except ValidationError as error:
+        raise InputError(f"{path / MODELS} is damaged, or of a later release: {error}") from error
+
+
+def write_models(path: Path, folders: Mapping[str, RunFolder]) -> None:
+    path.mkdir(parents=True, exist_ok=True)
+    write_json(path / MODELS, as_json(_Models(1, {name: folder.path.name for name, folder in folders.items()})))

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Edit
 
-THREATS = {
-    "transfer": "the attacker queries the undefended model",
-    "adaptive": "the attacker queries the defended model",
-}
 # Two endings of a trial: its class is not the one attacked; a call of the model or the defence failed.
 SPARED, UNANSWERED = "spared", "unanswered"
 _TEXTS = ("original", "perturbed", "restored")
@@ -42,9 +40,9 @@ class Trial:
     defense: str
     threat: str
     label: int
-    original: Sequence[str]
-    perturbed: Sequence[str]
-    restored: Sequence[str]
+    original: tuple[str, ...]
+    perturbed: tuple[str, ...]
+    restored: tuple[str, ...]
     clean_prediction: int | None
     prediction: int | None
     queries: int
@@ -69,6 +67,14 @@ class Trial:
     words_changed: int | None = None
     words_added: int | None = None
     tries: int | None = None
+    """For an attack whose tries are independent: the first that won, or else how many it made."""
+    target: int | None = None
+    """The only class that counts as a success."""
+    guaranteed: bool = False
+    is_cut: bool = False
+    """The clean text is longer than the model reads."""
+    data_label: str | int | float | bool | None = None
+    """The label as the data spells it, where that is not the class's number."""
 
     @property
     def cell(self) -> Cell:
@@ -84,7 +90,7 @@ class Trial:
             return "already wrong"
         if self.prediction == self.label:
             return "held"
-        if self.rejected and self.clean_prediction == self.label:
+        if (self.rejected or self.target not in (None, self.prediction)) and self.clean_prediction == self.label:
             return "stopped"
         return "fooled" if self.clean_prediction == self.label else "already wrong"
 
@@ -100,12 +106,12 @@ class Trial:
         return json.dumps({k: v for k, v in row.items() if k not in _SELDOM_SET or v != _SELDOM_SET[k]}) + "\n"
 
     def to_row(self) -> dict[str, Any]:
-        row = dict(vars(self))
+        row = {each.name: getattr(self, each.name) for each in fields(self)}
         for name in _TEXTS:
             row[name] = row[name][0] if len(row[name]) == 1 else row[name]
         for name in _EDITS:
             row[name] = [
-                {"field": field, **vars(edit), "score": round(edit.score, 4)}
+                {"field": field, **asdict(edit), "score": round(edit.score, 4)}
                 for field, edits in enumerate(row[name])
                 for edit in edits
             ]
@@ -115,13 +121,13 @@ class Trial:
     def from_line(cls, line: bytes) -> "Trial":
         row: dict[str, Any] = json.loads(line)
         for name in _TEXTS:
-            row[name] = (row[name],) if isinstance(row[name], str) else tuple(row[name])
+            row[name] = [row[name]] if isinstance(row[name], str) else row[name]
         for name in _EDITS:
-            by_field: list[list[Edit]] = [[] for _ in row["original"]]
+            by_field: list[list[dict[str, Any]]] = [[] for _ in row["original"]]
             for edit in row[name]:
-                by_field[edit.pop("field")].append(Edit(**edit))
+                by_field[edit.pop("field")].append(edit)
             row[name] = by_field
-        return cls(**row)
+        return msgspec.convert(row, cls)
 
 
 # A line holds these only where they differ from their defaults.

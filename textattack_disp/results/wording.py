@@ -1,7 +1,10 @@
 """Figures and lists as they stand in a sentence."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+
+from msgspec.structs import astuple
+
+from textattack_disp.results.statistics import Figure
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -11,15 +14,22 @@ def percent(share: float, digits: int = 0) -> str:
     return percent(share, digits + 1) if shown in (0, 100) and 1e-6 < share < 1 - 1e-6 else f"{shown:.{digits}f}%"
 
 
-def with_interval(figures: Mapping[str, Any], name: str) -> str:
-    low, high = figures[f"{name}_interval"]
-    return f"{percent(figures[name])} ({100 * low:.0f} to {100 * high:.0f})"
+def rounded(figure: Figure | None) -> str:
+    """In whole percent, with its interval."""
+    if figure is None:
+        return ""
+    return f"{percent(figure.value)} ({100 * figure.low:.0f}-{100 * figure.high:.0f})"
 
 
-def points(figures: Mapping[str, Any], name: str) -> str:
-    value, low, high = (
-        f"{round(100 * number, 1) + 0.0:+.1f}" for number in (figures[name], *figures[f"{name}_interval"])
-    )
+def exact(figure: Figure | None, scale: float = 100, digits: int = 1) -> str:
+    if figure is None:
+        return ""
+    value, low, high = (f"{round(scale * number, digits) + 0.0:.{digits}f}" for number in astuple(figure))
+    return f"{value} ({low}, {high})"
+
+
+def points(figure: Figure) -> str:
+    value, low, high = (f"{round(100 * number, 1) + 0.0:+.1f}" for number in astuple(figure))
     return f"{value} points ({low} to {high})"
 
 

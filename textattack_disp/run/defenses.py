@@ -1,25 +1,26 @@
 """What `--defenses` names: a defence before the victim, a retrained victim in its place, or both."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from textattack_disp.defenses.base import NoDefense
 from textattack_disp.defenses.defended import Defended
 from textattack_disp.defenses.foreign import as_defense
 from textattack_disp.defenses.loading import find_defense, load_defense
-from textattack_disp.errors import InputError, describe
+from textattack_disp.defenses.rewriter import NoDefense
+from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.models.hub import folder_digest
+from textattack_disp.options import ModelOptions
 from textattack_disp.papers.artifact import Artifact
 from textattack_disp.registry.defenses import DEFENSES
 from textattack_disp.registry.options import split_options
 from textattack_disp.run.failures import each_or_error
-from textattack_disp.run.settings import Settings
+from textattack_disp.run.guarding import is_to_be_fitted
+from textattack_disp.run.settings import Setup
 from textattack_disp.run.victim import Subject, differ
 from textattack_disp.text.perturbations import perturb_text, swap_letters
 from textattack_disp.victims.base import Input, Victim, as_input, fields_of
-from textattack_disp.victims.code_digest import code_digest
 from textattack_disp.victims.reduced import at_precision
 from textattack_disp.victims.scores import Reading
 from textattack_disp.victims.transformer import TransformerVictim
@@ -36,29 +37,31 @@ class Contender(NamedTuple):
     fingerprint: str | None
 
 
+def is_no_defense(entry: Any) -> bool:
+    return isinstance(entry, NoDefense) or (isinstance(entry, str) and entry == "none")
+
+
 def check_defense(name: str, entry: Any) -> None:
     """Refuses an unknown name before any model is loaded."""
-    if name == "none" and entry != "none" and not isinstance(entry, NoDefense):
+    if name == "none" and not is_no_defense(entry):
         raise InputError("the name `none` stands for no defence; give yours another")
-    if isinstance(entry, str):
+    if isinstance(entry, str) and not is_to_be_fitted(entry):
         find_defense(split_options(_split_retrained(entry)[1])[0])
 
 
-def load_contenders(
-    entries: Mapping[str, Any], subject: Subject, searched: Victim, settings: Settings
-) -> dict[str, Contender]:
+def load_contenders(setup: Setup, subject: Subject, searched: Victim) -> dict[str, Contender]:
     """`searched` is the undefended model as a search follows it."""
     models = {"": (subject.victim, searched)}
     contenders = {}
-    for name, entry in entries.items():
+    for name, entry in setup.defenses.items():
         folder, defense = _split_retrained(entry) if isinstance(entry, str) else ("", entry)
         if folder not in models:
-            victim = _retrained(folder, subject, settings)
-            models[folder] = victim, at_precision(victim, settings.precision)
+            victim = _retrained(folder, subject, setup.options)
+            models[folder] = victim, at_precision(victim, setup.options.precision)
         if folder and folder == entry:
             contender = Contender(Defended(models[folder][0], NoDefense()), models[folder][1], None)
         else:
-            contender = _defended(name, defense, models[folder], list(subject.predictions), settings)
+            contender = _defended(name, defense, models[folder], list(subject.predictions), setup.defense_precision)
         if folder:
             marks = folder_digest(Path(folder)), contender.fingerprint
             contender = contender._replace(fingerprint=" ".join(filter(None, marks)))
@@ -67,19 +70,17 @@ def load_contenders(
 
 
 def _defended(
-    name: str, entry: Any, models: tuple[Victim, Victim], tried: Sequence[Input], settings: Settings
+    name: str, entry: Any, models: tuple[Victim, Victim], tried: Sequence[Input], precision: str | None
 ) -> Contender:
-    if isinstance(entry, str):
-        defense = load_defense(entry, precision=settings.defense_precision)
-    else:
-        defense = as_defense(entry, name, {})
-    fingerprint = defense.loaded_as.fingerprint if defense.loaded_as else code_digest(entry)
+    defense = load_defense(entry, precision=precision) if isinstance(entry, str) else as_defense(entry, name, {})
+    fingerprint = defense.loaded_as.fingerprint if defense.loaded_as else defense.fingerprint
     if defense.loaded_as and defense.loaded_as.name != name and not isinstance(entry, str):
         # Under a name of the user's choosing, other options would go unnoticed.
         fingerprint = f"{defense.loaded_as.name} {fingerprint}"
     elif isinstance(entry, str) and entry != name:
         fingerprint = f"{entry} {fingerprint}"
-    contender = Contender(Defended(models[0], defense), Defended(models[1], defense), fingerprint)
+    searched = models[1] if is_no_defense(entry) else Defended(models[1], defense)
+    contender = Contender(Defended(models[0], defense), searched, fingerprint)
     if not defense.is_local and _draws_at_random(name, contender.judged, tried):
         contender.judged.is_random = contender.searched.is_random = True
     return contender
@@ -97,8 +98,8 @@ def _is_retrained(name: str) -> bool:
     return name not in DEFENSES.own and is_model and not Path(name, Artifact.MANIFEST).exists()
 
 
-def _retrained(folder: str, subject: Subject, settings: Settings) -> Victim:
-    victim = TransformerVictim.from_pretrained(folder, Reading(settings.scores, subject.head, settings.cutoff))
+def _retrained(folder: str, subject: Subject, options: ModelOptions) -> Victim:
+    victim = TransformerVictim.from_pretrained(folder, Reading(options.scores, subject.head, options.cutoff))
     victim.classifier.is_frozen = True
     victim.reader.check()
     own, wanted = ([name.casefold() for name in model.class_names] for model in (victim, subject.victim))
@@ -117,5 +118,6 @@ def _draws_at_random(name: str, model: Defended, tried: Sequence[Input]) -> bool
     texts = list(map(as_input, clean + damaged))
     first, second = (each_or_error(model.predict, texts) for _ in range(2))
     if isinstance(first[0], Exception) and all(isinstance(result, Exception) for result in first):
-        raise InputError(f"the defence {name} fails on the data's first texts: {describe(first[0])}") from first[0]
+        message = f"the defence {name} fails on the data's first texts: {describe(first[0])}"
+        raise InputError(message) from safe_cause(first[0])
     return any(map(differ, first, second))

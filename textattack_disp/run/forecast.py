@@ -1,7 +1,8 @@
-"""How many queries and how long a run of `standard` or `disguise` should take."""
+"""How many queries and how long a run of the usual attacks should take."""
 
 import logging
 from collections.abc import Sequence
+from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -15,9 +16,11 @@ from textattack_disp.victims.base import as_input, fields_of
 if TYPE_CHECKING:
     from textattack_disp.run.victim import Subject
 
-# The queries of one search and the attack's own seconds for each: where a text falls to the first, cheap members, and
-# where it holds against them all. Which of the two a model is nearer shows only once it is attacked.
-_FALLS, _HOLDS = (30, 0.002), (1_500, 0.01)
+# The queries of one search where a text falls early, where it holds, and at the very most; the last of the evader's
+# confirm a win. Which of the first two a model is nearer shows only once it is attacked.
+_USUAL = {"evader": (8, 101, 110), "standard": (30, 1_500, STANDARD_BUDGET), "disguise": (30, 1_500, inf)}
+# The attack's own time for a query, in those two cases.
+_OWN_SECONDS = (0.002, 0.005)
 _SEARCHES_BEFORE_REVISING = 12
 
 
@@ -32,18 +35,19 @@ class Forecast:
             for case in task.cases
             if case.example in missing and not case.is_spared and (cell.target, case.example) not in task.known
         }
-        self._left = len(searches) if setup.attacks.keys() <= {"standard", "disguise"} else 0
+        self._left = len(searches) if setup.attacks.keys() <= _USUAL.keys() else 0
         self._done = self._queries = 0
         self._cells_left = [len(task.missing) for task in tasks]
         if self._left:
-            budget = setup.settings.query_budget or (None if "disguise" in setup.attacks else STANDARD_BUDGET)
             # Against a defence, `standard` also searches the bare model, unless the run has just done so.
             searches |= {((attack, "none"), example) for (attack, _), example in searches if attack == "standard"}
-            each = max(_seconds_a_text(subject, probe_seconds), 1 / (setup.limits.rate or float("inf")))
-            ends = [(min(budget or queries, queries) * len(searches), own) for queries, own in (_FALLS, _HOLDS)]
+            budget = setup.options.query_budget or inf
+            each = max(_seconds_a_text(subject, probe_seconds), 1 / (setup.options.rate or inf))
+            falls, holds, cap = (sum(min(budget, _USUAL[a][end]) for (a, _), _ in searches) for end in range(3))
+            ends = list(zip((falls, holds), _OWN_SECONDS, strict=True))
             queries = " to ".join(dict.fromkeys(_rounded(queries) for queries, _ in ends))
             times = " to ".join(dict.fromkeys(duration(queries * (each + own)) for queries, own in ends))
-            most = f" (at most {budget * len(searches):,})" if budget else ""
+            most = f" (at most {cap:,})" if cap < inf else ""
             _say(
                 f"Attacking {counted(len({example for _, example in searches}), 'text')}: expect about {queries} "
                 f"queries{most} and {times}, depending on how well the model holds. "

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MethodType
 from typing import Any
 
-from textattack_disp.errors import InputError
+from textattack_disp.errors import InputError, redact
 from textattack_disp.registry.options import split_list, with_options
 
 _PLAIN = (str, int, float, bool)
@@ -19,7 +19,7 @@ def name_of(found: Any) -> str:
         return str(loaded_as.name)
     if isinstance(found, partial):
         options = {key: value if isinstance(value, _PLAIN) else name_of(value) for key, value in found.keywords.items()}
-        return with_options(name_of(found.func), options)
+        return redact(with_options(name_of(found.func), options))
     if isinstance(found, MethodType) and found.__name__ == "build":
         return name_of(found.__self__)
     model = found[0] if isinstance(found, tuple) and found else getattr(found, "model", None)

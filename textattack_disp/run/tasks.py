@@ -19,7 +19,8 @@ class Case(NamedTuple):
     texts: tuple[str, ...]
     label: int
     is_spared: bool = False
-    """Another class is the only one attacked."""
+    """Its class is not attacked."""
+    data_label: str | int | float | None = None
 
 
 @dataclass(frozen=True)
