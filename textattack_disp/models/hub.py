@@ -8,7 +8,7 @@ from typing import Any
 
 from cachetools.func import ttl_cache
 
-from textattack_disp.errors import InputError, first_line
+from textattack_disp.errors import InputError, first_line, safe_cause
 from textattack_disp.files import file_digest
 
 
@@ -59,7 +59,7 @@ def load_part(auto_class: Any, source: Source, **options: Any) -> Any:
         return auto_class.from_pretrained(name, revision=source.revision, **options)
     except Exception as error:
         # A damaged tokenizer file raises a bare Exception.
-        raise InputError(f"cannot load the model {name}: {first_line(error)}") from error
+        raise InputError(f"cannot load the model {name}: {first_line(error)}") from safe_cause(error)
     finally:
         logging.set_verbosity(verbosity)
 

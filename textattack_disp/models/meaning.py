@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from textattack_disp.errors import InputError, first_line
+from textattack_disp.errors import InputError, first_line, safe_cause
 from textattack_disp.models.classifier import Classifier
 from textattack_disp.models.encoder import Encoder, Window
 from textattack_disp.models.hub import ENTAILMENT, MINILM, Source, load_pretrained
@@ -64,7 +64,9 @@ class UniversalSentenceEncoder:
         try:
             self._model = tensorflow_hub.load(url_or_folder)
         except Exception as error:
-            raise InputError(f"cannot load the sentence encoder {url_or_folder}: {first_line(error)}") from error
+            raise InputError(f"cannot load the sentence encoder {url_or_folder}: {first_line(error)}") from safe_cause(
+                error
+            )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UniversalSentenceEncoder, (self.location,)

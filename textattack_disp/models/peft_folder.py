@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from textattack_disp.errors import InputError, first_line
+from textattack_disp.errors import InputError, first_line, safe_cause
 from textattack_disp.files import read_json_object
 from textattack_disp.models.hub import Source, load_part, load_tokenizer
 
@@ -54,6 +54,6 @@ def load_adapted(auto_class: Any, source: Source, **given: Any) -> tuple[Any, An
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"cannot load the model {folder}: {first_line(error)}") from error
+        raise InputError(f"cannot load the model {folder}: {first_line(error)}") from safe_cause(error)
     tokenizer = load_tokenizer(source if (folder / "tokenizer_config.json").is_file() else base)
     return adapted.merge_and_unload() if adapter.get("peft_type") == "LORA" else adapted, tokenizer

@@ -22,7 +22,7 @@ WEIGHTS = "weights.safetensors"
 Kind = TypeVar("Kind", bound="Stored")
 
 
-class Stored(msgspec.Struct, frozen=True):
+class Stored(msgspec.Struct):
     """A folder, and what loading needs of its manifest. Each kind adds its own fields."""
 
     MANIFEST: ClassVar[str]

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from textattack_disp.errors import InputError, describe
+from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.run.failures import refusing_to_exit
 from textattack_disp.run.settings import Setup
 from textattack_disp.run.tasks import Finished, Task
@@ -60,7 +60,7 @@ class Cluster:
                 yield from finished
         except (RayError, ConnectionError) as error:
             cause = error.cause if isinstance(error, RayTaskError) else error
-            raise InputError(f"the Ray cluster ({self.address}) failed: {describe(cause)}") from error
+            raise InputError(f"the Ray cluster ({self.address}) failed: {describe(cause)}") from safe_cause(error)
         finally:
             cleanup.close()
 

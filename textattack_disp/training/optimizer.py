@@ -26,7 +26,7 @@ class Optimizer:
         groups: dict[float, list[nn.Parameter]] = {}
         for parameter in self._parameters.values():
             groups.setdefault((speeds or {}).get(parameter, 1.0), []).append(parameter)
-        options = {"betas": (0.9, 0.98), "fused": True} | adamw
+        options: dict[str, Any] = {"betas": (0.9, 0.98), "fused": True} | adamw
         self._adamw = torch.optim.AdamW([{"params": own, "speed": speed} for speed, own in groups.items()], **options)
         self._max_norm, self._saved_at = max_norm, time.monotonic()
 

@@ -28,7 +28,7 @@ class Fgws(Defense):
 
     fingerprint = "2"
 
-    def __init__(self, threshold: float = 0.1, rare: float = 4.5) -> None:
+    def __init__(self, threshold: float = 0.06, rare: float = 4.5) -> None:
         if not (isinstance(rare, int | float) and 0 <= rare <= 8):
             raise InputError(f"rare is a Zipf frequency, from 0 to 8, not {rare!r}")
         self.threshold, self.rare = checked_threshold(threshold), rare

@@ -55,7 +55,8 @@ class SentenceNetwork(nn.Module):
         ended = torch.zeros_like(tokens[0], dtype=torch.bool)
         uses = z.new_zeros(len(z), 1, len(self.vocabulary))
         # oneDNN would lay the LSTM's weights out again for each token.
-        was_enabled, torch.backends.mkldnn.enabled = torch.backends.mkldnn.enabled, False
+        onednn: Any = torch.backends.mkldnn
+        was_enabled, onednn.enabled = onednn.enabled, False
         try:
             while len(tokens) <= max_tokens and not ended.all():
                 logits, state = self._step(context, tokens[-1], state)
@@ -63,7 +64,7 @@ class SentenceNetwork(nn.Module):
                 uses.scatter_add_(2, tokens[-1][..., None], torch.ones_like(uses))
                 ended |= tokens[-1] == END
         finally:
-            torch.backends.mkldnn.enabled = was_enabled
+            onednn.enabled = was_enabled
         return [[token for token in row if token != END] for row in torch.cat(tokens[1:], dim=1).tolist()]
 
     def choices(self, z: Tensor, tokens: Sequence[int]) -> Tensor:
