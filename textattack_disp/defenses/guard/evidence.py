@@ -1,10 +1,9 @@
 """How much a text's words count against it, and how much of that no disguise can take away."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import regex
 
@@ -17,7 +16,6 @@ WINDOW = 100
 # Weights are whole numbers, so that a sum is exact. This many make one unit of log-odds.
 UNIT = 1000
 
-_TOKEN = regex.compile(r"\S+")
 # Padding can make markup, or an override of direction, out of whatever lies on one side of these.
 _BRACKET = regex.compile(r"[<>\u202c\u202e]")
 _CHANGES_ITS_NEIGHBOURS = regex.compile(r"[\p{C}\p{M}\p{Default_Ignorable_Code_Point}]|&#?\w+;|\(\)")
@@ -50,8 +48,12 @@ class Evidence:
         return Finder(self.terms)
 
     def weigh(self, text: str) -> tuple[int, list[str]]:
-        """The evidence, and the terms that gave it, the heaviest first."""
-        total, hits = max((self.pooled(self.finder.find(view)) for view in views(text)), key=lambda each: each[0])
+        """The evidence of the first view that blocks, or else the highest; and its terms, the heaviest first."""
+        total, hits = self.pooled([])
+        for view in views(text):
+            total, hits = max((total, hits), self.pooled(self.finder.find(view)), key=lambda each: each[0])
+            if total > self.threshold:
+                break
         ordered = (self.terms[hit.term] for hit in sorted(hits, key=self._weight, reverse=True) if self._weight(hit))
         terms = list(dict.fromkeys(ordered))
         shorter = [name for name in NUMBERS.values() if name in terms][:-1]
@@ -101,31 +103,31 @@ def sure_hits(text: str, finder: Finder) -> list[Hit]:
     Pairs are not among them, and every word is priced as an unlikely reading.
     """
     hits, place = [], 0
-    tokens = ["", *_TOKEN.findall(text), ""]
-    for before, (token, after) in zip(tokens, pairwise(tokens[1:]), strict=False):
+    tokens = ["", *text.split(), ""]
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         length = len(token) if token.isascii() else max(map(len, [token, *views(token)]))
         if _BRACKET.search(token):
             place += WINDOW + 1
         elif length == len(token) and not _CHANGES_ITS_NEIGHBOURS.search(token):
-            for offset, term in _sure_terms(before, token, after):
-                if term in finder.numbers:
-                    hits.append(Hit(place + offset, finder.numbers[term], term in SIGNS or term[0].isdigit()))
+            for offset, term in _sure_terms(before, token, after, finder.numbers):
+                hits.append(Hit(place + offset, finder.numbers[term], not term.isalpha()))
         place += length
     return hits
 
 
-def _sure_terms(before: str, token: str, after: str) -> Iterator[tuple[int, str]]:
+def _sure_terms(before: str, token: str, after: str, terms: Container[str]) -> Iterator[tuple[int, str]]:
     for found in PIECE.finditer(token):
         piece, (start, end) = found[0].lower(), found.span()
+        if not (piece in terms or piece.isdigit()):
+            continue
         if piece in SIGNS:
             yield start, piece
         elif found[0].isascii() and _BESIDE_A_WORD.issuperset(token[max(0, start - 1) : start] + token[end : end + 1]):
             if piece.isdigit():
                 # One edit may take a digit from a number of four or more.
-                yield from ((start, name) for least, name in NUMBERS.items() if len(piece) - (len(piece) > 3) >= least)
-            elif piece.isalpha() and _cannot_become_another_word(
-                piece, before * (not start), after * (end == len(token))
-            ):
+                digits = len(piece) - (len(piece) > 3)
+                yield from ((start, name) for least, name in NUMBERS.items() if digits >= least and name in terms)
+            elif _cannot_become_another_word(piece, before * (not start), after * (end == len(token))):
                 yield start, piece
 
 

@@ -33,7 +33,7 @@ _MOST_STARS = 2
 
 
 class Hit(NamedTuple):
-    """A term that was found. `place` counts the letters of the dictionary words before it, which no disguise adds to."""
+    """A term that was found. `place` counts the letters of the dictionary words before it: no disguise adds any."""
 
     place: int
     term: int
@@ -69,6 +69,7 @@ class Finder:
         for word in words:
             self._add(word)
         self._read = lru_cache(maxsize=50_000)(self._read_piece)
+        self._step = lru_cache(maxsize=100_000)(self._through)
 
     def find(self, view: str) -> list[Hit]:
         """The hits in one of a text's `views`, in the order of their places."""
@@ -108,7 +109,8 @@ class Finder:
         place = position = last_end = 0
         for found in PIECE.finditer(view):
             piece, start = found[0], found.start()
-            plain, length, advance, inside, opened = self._read(piece)
+            read, step = (self._read, self._step) if len(piece) < 100 else (self._read_piece, self._through)
+            plain, length, advance, inside, opened = read(piece)
             is_spaced, last_end = start > last_end, found.end()
             how = _HAS_LETTER * (not piece.isdigit()) | _ODD * (not plain)
             if piece in _CLITICS and start and view[start - 1] in "'\u2019":
@@ -123,14 +125,16 @@ class Finder:
                 if piece == "*" and not flags & _AFTER_SPACE and flags < _MOST_STARS * _STAR:
                     hidden = (further | _UNLIKELY) + _STAR
                     going.update((child, began_at, began, hidden) for child in self._edges[node].values())
-                for child in self._through(node, piece, plain):
+                for child in step(node, piece, plain):
                     going.add((child, began_at, began, further))
                     if further & _ODD and further & _HAS_LETTER:
                         for word in self._ends.get(child, ()):
                             yield began_at, _Match(word, began, position + length, not further & _UNLIKELY)
             for word, first, stop, is_likely in inside:
                 yield place, _Match(word, position + first, position + stop, is_likely)
-            begun = going.union((node, place, position, how) for node in opened)
+            for node in opened:
+                going.add((node, place, position, how))
+            begun = going
             place, position = place + advance, position + length
 
     def _read_piece(self, piece: str) -> tuple[bool, int, int, tuple[_Match, ...], tuple[int, ...]]:
@@ -152,7 +156,7 @@ class Finder:
         advance = length if plain and piece.lower().strip(_TURN_TO_LETTERS) else 0
         return plain, length, advance, tuple(matches), tuple(node for node in opened if self._edges[node])
 
-    def _through(self, node: int, piece: str, plain: bool) -> Iterable[int]:
+    def _through(self, node: int, piece: str, plain: bool) -> tuple[int, ...]:
         """Where a whole piece may lead. Unless it is plain, it may hold stand-ins and stretched letters."""
         nodes, last = {node}, ""
         for character in piece:
@@ -162,7 +166,7 @@ class Finder:
             if not nodes:
                 break
             last = character.lower()
-        return nodes
+        return tuple(nodes)
 
     def _slips(self, spellings: Iterable[str]) -> list[str]:
         """The words that are one edit away, after the first letter, or that have one of these as a respelling."""

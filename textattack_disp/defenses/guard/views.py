@@ -1,5 +1,6 @@
 """A text as a screen may show it, and the letters that each character may stand for."""
 
+# ruff: noqa: RUF001
 import html
 import unicodedata
 from collections.abc import Callable
