@@ -1,4 +1,4 @@
-"""Which of the two packages is installed: the full one, or the light one that has only `mend`."""
+"""Which of the two packages is installed: the full one, or the light one that has only `mend`, `guard` and `doubt`."""
 
 from pathlib import Path
 

@@ -59,6 +59,50 @@ def mend(
     console().print(printable(f"Learnt {len(words):,} words. {_USE_DEFENSE.format(str(out))}"))
 
 
+@train.command()
+def guard(
+    model: Annotated[str, Option(help="The filter: a hub name, a folder or file.py:name.")],
+    data: LabelledData,
+    only_class: Annotated[str, Option(help="The class to block.")],
+    out: Annotated[Path, Option(help="The folder for the result. It will hold words from the data.")],
+    false_positives: Annotated[float, Option(help="The share of harmless texts that the guard may add.")] = 0.01,
+    head: Annotated[str | None, Option(help="For a multi-label model, the label to judge.")] = None,
+    cutoff: Annotated[float | None, Option(help="The score above which a text is class 1.")] = None,
+    scores: Annotated[str | None, Option(help="What it returns: probabilities, logits, classes or values.")] = None,
+    max_queries: Annotated[int | None, Option(help="The most texts to ask the model about.")] = None,
+    label_map: Annotated[str | None, Option(help="The model's class for each label, as in ham=0,spam=1.")] = None,
+    seed: Seed = 0,
+    split: Split = None,
+    text_column: Annotated[str | None, Option(help="The column that holds the text.")] = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+) -> None:
+    """Fit a guard that stands beside your filter, and whose evidence no padding can lower."""
+    from textattack_disp.defenses.guard.defense import check_folder
+    from textattack_disp.defenses.guard.fitting import fit_guard
+
+    check_folder(out)
+    fitted = fit_guard(
+        model,
+        data,
+        only_class=only_class,
+        false_positives=false_positives,
+        head=head,
+        cutoff=cutoff,
+        scores=scores,
+        max_queries=max_queries,
+        text_column=text_column,
+        label_column=label_column,
+        label_map=label_map,
+        encoding=encoding,
+        split=split,
+        seed=seed,
+    )
+    fitted.save(out)
+    console().print(printable(str(fitted.fitted)))
+    console().print(printable(f"Saved. Use it with --defenses {out}, or load_defense({str(out)!r}).wrap(model)."))
+
+
 @_in_full_install
 def disp(
     data: Data,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from textattack_disp.defenses.defended import Defended
 from textattack_disp.errors import InputError
-from textattack_disp.text.edits import Restoration, compose
+from textattack_disp.text.edits import Restoration
 from textattack_disp.text.limits import check_length
 from textattack_disp.text.words import find_words
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
@@ -138,30 +138,6 @@ class Defense:
     def _restore(self, texts: list[str]) -> list[Restoration]:
         """A defence that only rewrites text overrides this."""
         return [Restoration(text, [], 0.0) for text in texts]
-
-
-class NoDefense(Defense):
-    pass
-
-
-def no_defense(protect: frozenset[str] = frozenset()) -> Defense:
-    return NoDefense()
-
-
-class Chain(Defense):
-    """One defence's rewriting and then another's, with edits given against the first input."""
-
-    def __init__(self, first: Defense, second: Defense) -> None:
-        self.first, self.second, self.fingerprint = first, second, second.fingerprint
-        self.is_random, self.is_local = first.is_random or second.is_random, first.is_local and second.is_local
-
-    def _restore(self, texts: list[str]) -> list[Restoration]:
-        firsts = self.first.restore(texts)
-        seconds = self.second.restore([first.text for first in firsts])
-        return [
-            Restoration.of(text, compose(text, first.edits, second.edits), max(first.score, second.score))
-            for text, first, second in zip(texts, firsts, seconds, strict=True)
-        ]
 
 
 def restore_fields(defense: Defense, texts: Sequence[Input]) -> list[list[Restoration]]:

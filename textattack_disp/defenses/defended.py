@@ -25,11 +25,20 @@ class Decider(Protocol):
 class Defended(Victim):
     def __init__(self, victim: Victim, defense: Decider) -> None:
         self.victim, self.defense = victim, defense
-        self.is_random = victim.is_random or defense.is_random
+        self._is_random = defense.is_random
         self.is_local = victim.is_local and defense.is_local
         self.has_scores, self.token_limit = victim.has_scores, victim.token_limit
         self.seconds = 0.0
         """Spent in the defence so far, its queries of the victim apart."""
+
+    @property
+    def is_random(self) -> bool:
+        """A model can turn out to be random at any time."""
+        return self._is_random or self.victim.is_random
+
+    @is_random.setter
+    def is_random(self, value: bool) -> None:
+        self._is_random = value
 
     @property
     def class_names(self) -> list[str]:
@@ -82,12 +91,3 @@ class _Watched(Victim):
         self.seconds += perf_counter() - began
         self.has_cut |= any(prediction.is_cut for prediction in predictions)
         return predictions
-
-
-def undefended(victim: Victim) -> tuple[Victim, list[Any]]:
-    """The model behind all defences, and those defences, the outermost first."""
-    defenses = []
-    while isinstance(victim, Defended):
-        defenses.append(victim.defense)
-        victim = victim.victim
-    return victim, defenses

@@ -6,10 +6,11 @@ from typing import Any
 
 from textattack_disp.defenses.base import Defense
 from textattack_disp.defenses.rewriter import Rewriter
-from textattack_disp.errors import InputError, describe
+from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.registry.options import check_options
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.edits import Restoration
+from textattack_disp.victims.waiting import awaited
 
 
 class FunctionDefense(Rewriter):
@@ -22,7 +23,7 @@ class FunctionDefense(Rewriter):
         self.is_random = bool(getattr(getattr(function, "func", function), "is_random", False))
 
     def _restore(self, texts: list[str]) -> list[Restoration]:
-        returned = self._function(list(texts))
+        returned = awaited(self._function(list(texts)))
         results = list(returned) if isinstance(returned, Iterable) and not isinstance(returned, str) else []
         if len(results) != len(texts) or not all(isinstance(result, str | None) for result in results):
             raise InputError(
@@ -45,7 +46,7 @@ def as_defense(found: Any, name: str, options: Mapping[str, Any]) -> Defense:
         try:
             return found(**options)
         except Exception as error:
-            raise InputError(f"cannot make the defence {name}: {describe(error)}") from error
+            raise InputError(f"cannot make the defence {name}: {describe(error)}") from safe_cause(error)
     if not callable(found) or isinstance(found, type):
         raise InputError(f"the defence {name} is a {type(found).__name__}, not a function of texts or a Defense")
     check_options(f"the defence {name}", found, options, skip=1)

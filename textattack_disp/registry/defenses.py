@@ -6,9 +6,10 @@ DEFENSES = Registry(
     "defence",
     "textattack_disp.defenses",
     {
-        "none": "textattack_disp.defenses.base:no_defense",
+        "none": "textattack_disp.defenses.rewriter:no_defense",
         "mend": "textattack_disp.defenses.mend.loading:mend",
         "guard": "textattack_disp.defenses.guard.defense:unfitted",
+        "doubt": "textattack_disp.defenses.doubt:Doubt",
         "sc": "textattack_disp.papers.spelling:SpellingCorrector",
         "disp": "textattack_disp.papers.trained:disp",
         "disp+sc": "textattack_disp.papers.trained:disp_after_sc",

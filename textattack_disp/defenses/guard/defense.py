@@ -133,6 +133,17 @@ class Guard(Defense):
             victim.name_classes(own.classes)
         return Defended(victim, self)
 
+    def as_classifier(self, model: Any, **reading: Any) -> Any:
+        """The guarded model as a fitted scikit-learn classifier, which can be the last step of a pipeline.
+
+        Args:
+            model: Anything that `wrap` takes.
+            **reading: `scores`, `head` and `cutoff`, as for `wrap`.
+        """
+        from textattack_disp.defenses.classifier import DefendedClassifier
+
+        return DefendedClassifier(self.wrap(model, **reading), getattr(model, "classes_", self.model.classes))
+
     def defend(self, victim: Victim, texts: Sequence[Input]) -> list[Prediction]:
         """The model is not asked about a text that is blocked already.
 
@@ -159,9 +170,7 @@ class Guard(Defense):
         Args:
             folder: It is made if need be. An earlier guard there is replaced.
         """
-        folder = Path(folder)
-        if ((folder / WEIGHTS_FILE).exists() and not (folder / FILE).exists()) or (folder / "mend.json").exists():
-            raise InputError(f"{folder} holds another defence; save the guard in a folder of its own")
+        check_folder(folder := Path(folder))
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with replacing(folder / WEIGHTS_FILE) as scratch:
@@ -235,6 +244,13 @@ class Guard(Defense):
         own, digest = self.evidence, hashlib.sha256(self._weights()).hexdigest()
         settings = self.mends, self.sentence_odds, own.adds_up, own.threshold
         return _Stored(FORMAT_VERSION, self.model, self.fitted, *settings, digest, list(own.terms))
+
+
+def check_folder(folder: Path) -> None:
+    """Refuses a place where saving a guard would overwrite or hide something else."""
+    others = ["mend.json", "defense.json", "config.json", *[WEIGHTS_FILE] * (not (folder / FILE).exists())]
+    if folder.is_file() or any((folder / name).exists() for name in others):
+        raise InputError(f"{folder} holds something else; save the guard in a folder of its own")
 
 
 def log_odds(answer: Prediction, blocked: int) -> float:

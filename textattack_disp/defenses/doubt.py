@@ -1,0 +1,121 @@
+"""The `doubt` defence."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from textattack_disp.defenses.base import Defense, checked_threshold
+from textattack_disp.defenses.mend.defense import Mend
+from textattack_disp.defenses.mend.loading import mend
+from textattack_disp.text.edits import Edit, apply_edits
+from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
+
+THRESHOLD = 0.002
+# The most rival readings of one text that the model is asked about.
+_MOST_RIVALS = 24
+
+
+class _Rival(NamedTuple):
+    """Another reading of a span in one of a text's fields."""
+
+    field: int
+    edit: Edit
+
+
+class Doubt(Defense):
+    """Answers on the mended text, and rejects a text if another likely reading of it gets another class.
+
+    Args:
+        threshold: A reading counts if its probability is above this. A lower threshold rejects more texts.
+        protect: Words that are always read as they stand.
+        language: One of en, es, fr, de and pt.
+        vocabulary: A file of your own texts or words, or a list of them, to learn names and jargon from.
+    """
+
+    def __init__(
+        self,
+        threshold: float = THRESHOLD,
+        protect: frozenset[str] = frozenset(),
+        language: str = "en",
+        vocabulary: str | Path | Iterable[str] | None = None,
+    ) -> None:
+        self.threshold = checked_threshold(threshold)
+        self._mend = mend(protect=protect, language=language, vocabulary=vocabulary)
+        self.fingerprint = f"1 {self._mend.fingerprint}"
+
+    def defend(self, victim: Victim, texts: Sequence[Input]) -> list[Prediction]:
+        """Each rival reading is tried alone, and then the most contrary reading of every span at once.
+
+        Args:
+            victim: Any classifier.
+            texts: Strings, or tuples of two for pairs.
+        """
+        cases = [_Case(fields_of(text), self._mend, self.threshold) for text in texts]
+        answers: dict[Input, Prediction] = {}
+        for asking in (_Case.alone, _Case.together):
+            new = [text for case in cases for text in asking(case, answers) if text not in answers]
+            if new := list(dict.fromkeys(new)):
+                answers.update(zip(new, victim.predict(new), strict=True))
+        return [case.decision(answers) for case in cases]
+
+
+class _Case:
+    """One input, with its mended form and its rival readings."""
+
+    def __init__(self, fields: tuple[str, ...], reader: Mend, threshold: float) -> None:
+        self._fields, self._restorations = fields, reader.restore(fields)
+        self._mended = as_input([restoration.text for restoration in self._restorations])
+        rivals = [
+            _Rival(index, Edit(span.start, span.end, span.written, text, probability))
+            for index, field in enumerate(fields)
+            for span in reader.readings(field)
+            for text, probability in span.readings
+            if probability > threshold
+        ]
+        likeliest = sorted(rivals, key=lambda rival: -rival.edit.score)
+        written = ((rival, self._written([rival])) for rival in likeliest)
+        self._rivals = dict(islice(((rival, text) for rival, text in written if text != self._mended), _MOST_RIVALS))
+        self._together: list[Input] = []
+
+    def alone(self, answers: Mapping[Input, Prediction]) -> list[Input]:
+        return [self._mended, *self._rivals.values()]
+
+    def together(self, answers: Mapping[Input, Prediction]) -> list[Input]:
+        """With classes alone there is no telling which reading is the most contrary, so it is the likeliest."""
+        first = answers[self._mended]
+        if first.label is None or self._is_doubted(answers):
+            return []
+
+        def belief(answer: Prediction) -> float:
+            return 0.0 if answer.log_probs is None else float(answer.log_probs[first.label] - answer.log_probs.min())
+
+        worst: dict[tuple[int, int], _Rival] = {}
+        for rival in sorted(self._rivals, key=lambda rival: belief(answers[self._rivals[rival]])):
+            if belief(answers[self._rivals[rival]]) <= belief(first):
+                worst.setdefault((rival.field, rival.edit.start), rival)
+        self._together = [self._written(list(worst.values()))]
+        return self._together
+
+    def decision(self, answers: Mapping[Input, Prediction]) -> Prediction:
+        answer = answers[self._mended]
+        kept = Prediction(None, is_cut=answer.is_cut) if self._is_doubted(answers) else answer
+        return replace(kept, restorations=self._restorations)
+
+    def _is_doubted(self, answers: Mapping[Input, Prediction]) -> bool:
+        label = answers[self._mended].label
+        return any(answers[text].label != label for text in (*self._rivals.values(), *self._together))
+
+    def _written(self, rivals: Sequence[_Rival]) -> Input:
+        """The mended text, with these readings in the place of `mend`'s."""
+        fields = []
+        for index, (field, restoration) in enumerate(zip(self._fields, self._restorations, strict=True)):
+            edits = [rival.edit for rival in rivals if rival.field == index]
+            kept = [edit for edit in restoration.edits if not any(_is_within(edit, span) for span in edits)]
+            fields.append(apply_edits(field, [*edits, *kept]))
+        return as_input(fields)
+
+
+def _is_within(edit: Edit, span: Edit) -> bool:
+    return edit.overlaps(span) or span.start <= edit.start <= edit.end <= span.end
