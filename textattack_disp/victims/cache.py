@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -37,8 +37,8 @@ class AnswerCache:
 
     def find(self, texts: Sequence[Input]) -> dict[Input, Answer]:
         found = {}
-        for text in dict.fromkeys(texts):
-            stored = self._read(key := self._key(text))
+        by_key = {self._key(text): text for text in texts}
+        for key, stored in self._read(by_key).items():
             if (answer := self._wordings.get(stored) if isinstance(stored, str) else stored) is None:
                 continue
             if key not in self._own_keys:
@@ -46,7 +46,7 @@ class AnswerCache:
                 if self._earlier_found <= self._first_checks or key[0] % _LATER_CHECK_EVERY == 1:
                     continue
                 self._has_used_unchecked = True
-            found[text] = answer
+            found[by_key[key]] = answer
         return found
 
     def store(self, answers: Mapping[Input, Answer]) -> bool:
@@ -54,7 +54,7 @@ class AnswerCache:
         self._wordings.update({_hashed(answer): answer for answer in answers.values() if isinstance(answer, str)})
         self._fresh.update(islice(answers.items(), _FRESH_KEPT - len(self._fresh)))
         rows = {self._key(text): _hashed(answer) for text, answer in answers.items()}
-        differing = [key for key, new in rows.items() if (old := self._read(key)) is not None and not agree(old, new)]
+        differing = [key for key, stored in self._read(rows).items() if not agree(stored, rows[key])]
         if not self._own_keys.isdisjoint(differing):
             return False
         if differing:
@@ -115,10 +115,12 @@ class AnswerCache:
             "PRAGMA user_version = 2; COMMIT; VACUUM"
         )
 
-    def _read(self, key: bytes) -> Answer | None:
-        with self._reporting():
-            row = self._database.execute("SELECT answer FROM answers WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else None
+    def _read(self, keys: Iterable[bytes]) -> dict[bytes, Answer]:
+        query = "SELECT answer FROM answers WHERE key = ?"
+        with self._reporting(), self._database:
+            # One lock of the file for all the keys.
+            self._database.execute("BEGIN")
+            return {key: json.loads(answer) for key in keys for [answer] in self._database.execute(query, (key,))}
 
     def _key(self, text: Input) -> bytes:
         return hashlib.sha256(json.dumps([self._identity, text]).encode()).digest()[:16]

@@ -12,6 +12,8 @@ from textattack_disp.victims.scores import Matrix, Reading, log_odds
 
 # A text that lies on the threshold stays on its side in float32.
 _SMALLEST_MARGIN = 1e-4
+# Their `predict` gives the likeliest class, so asking it too would only double the time.
+_PLAIN_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost")
 
 
 def scoring_method(model: Any, reading: Reading) -> tuple[Callable[[list[Input]], Any], str | None]:
@@ -21,7 +23,8 @@ def scoring_method(model: Any, reading: Reading) -> tuple[Callable[[list[Input]]
     if hasattr(step := last_step(model), "response_method") and reading.cutoff is None:
         return partial(_thresholded, model, step), "probabilities"
     if hasattr(model, "predict_proba"):
-        return model.predict_proba, "probabilities"
+        is_followed = reading.cutoff is None and reading.head is None and _may_overrule_its_scores(step)
+        return partial(_as_decided, model) if is_followed else model.predict_proba, "probabilities"
     if hasattr(model, "decision_function"):
         return model.decision_function, "logits"
     if hasattr(model, "predict") and not callable(model):
@@ -43,6 +46,25 @@ def last_step(model: Any) -> Any:
     return last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
 
 
+def _may_overrule_its_scores(step: Any) -> bool:
+    """A user's own `predict` may hold a threshold, and that of `SVC(probability=True)` ignores its probabilities."""
+    if not all(hasattr(step, name) for name in ("fit", "predict", "classes_")):
+        return False
+    is_plain = getattr(step.predict, "__module__", "").partition(".")[0] in _PLAIN_LIBRARIES
+    return not is_plain or getattr(step, "probability", False) is True
+
+
+def _as_decided(model: Any, texts: list[Input]) -> Matrix:
+    """Probabilities in which the class that `predict` gives is on top, if only just."""
+    scores, decided = np.array(model.predict_proba(texts), dtype=np.float64), np.asarray(model.predict(texts))
+    if decided.ndim == 1 and scores.shape[1:] == (len(model.classes_),):
+        for row, is_chosen in zip(scores, decided[:, None] == np.asarray(model.classes_), strict=True):
+            if not is_chosen[row.argmax()]:
+                row[is_chosen] = row.max() * (1 + _SMALLEST_MARGIN * (1 + row[is_chosen]))
+                row /= row.sum()
+    return scores
+
+
 def _thresholded(model: Any, step: Any, texts: list[Input]) -> Matrix:
     """The scores of a `FixedThresholdClassifier` or `TunedThresholdClassifierCV`, shifted as a cutoff shifts them."""
     is_tuned = hasattr(step, "best_threshold_")
@@ -55,4 +77,4 @@ def _thresholded(model: Any, step: Any, texts: list[Input]) -> Matrix:
         distances = model.decision_function(texts) * (-1 if is_first else 1) - (0 if threshold == "auto" else threshold)
     sides = np.where(model.predict(texts) == model.classes_[1], 1, -1)
     margins = sides * np.maximum(np.abs(distances), _SMALLEST_MARGIN)
-    return np.exp(-np.logaddexp(0, np.stack([margins, -margins], axis=1)))
+    return np.asarray(np.exp(-np.logaddexp(0, np.stack([margins, -margins], axis=1))))

@@ -24,7 +24,7 @@ class FunctionVictim(Victim):
         self._function, kind = scoring_method(model, reading)
         self.is_random = bool(getattr(model, "is_random", False))
         own_names = getattr(model, "classes_", getattr(model, "class_names", ()))
-        self.declared_names = list(map(str, reading.class_names or own_names))
+        self.declared_names = list(map(str, own_names))
         self._names = list(self.declared_names)
         self.strays: dict[Input, str] = {}
         """Each text whose answer was no class, with that answer."""

@@ -31,8 +31,6 @@ class Reading:
     cutoff: float | None = None
     label_column: str | None = None
     """It names the head, if the model turns out to need one."""
-    class_names: Sequence[str] | None = None
-    """In place of the model's own."""
     is_strict: bool = False
 
     def __post_init__(self) -> None:
@@ -53,7 +51,7 @@ class ScoreReader:
     """
 
     def __init__(self, reading: Reading, columns: Sequence[str] = (), independent: bool | None = None) -> None:
-        self.reading, self.columns, self._independent = reading, list(reading.class_names or columns), independent
+        self.reading, self.columns, self._independent = reading, list(columns), independent
         self._kind, self.head = reading.scores, None if reading.head is None else str(reading.head)
         self._has_answered = False
         if independent and self.head is None and len(self.columns) > 1 and self._find(reading.label_column) is not None:
