@@ -26,7 +26,7 @@ def main() -> None:
     clean = texts[:CLEAN]
     cases = [case for text in texts[CLEAN:] if (case := disguised(text, rng.choice(list(PAPER)), rng))]
     rows = []
-    for name, defense in (("`channel`, as shipped", "channel"), ("`channel`, adapted", ADAPTED), ("`mend`", "mend")):
+    for name, defense in (("`channel`, as shipped", "channel"), ("`channel`, adapted", ADAPTED)):
         loaded = load_defense(defense)
         edits = [result.edits for result in loaded.restore(clean)]
         exchanged = [sum(OSA.distance(edit.before, edit.after) > 2 for edit in each) for each in edits]
@@ -39,7 +39,7 @@ def main() -> None:
                 "restored": share(list(map(has_word, cases, restored))),
             }
         )
-    save_result("mend-adapting", {"fingerprint": load_defense("mend").fingerprint, "steps": STEPS, "rows": rows})
+    save_result("mend-adapting", {"steps": STEPS, "rows": rows})
 
 
 if __name__ == "__main__":

@@ -1,75 +1,74 @@
-"""What each defence does to clean text. Real typos in that text count as edits.
+"""What `mend` does to clean text. Real typos in that text count as edits. Needs Debian's `debian-reference-en`.
 
     python -m benchmarks.mend.clean
 
-`edit-labels.json` says which of `mend`'s edits are harmful: model-labelled, from each edit and the words around it. An
-edit is harmful if it gives a word other than the one meant, or changes a name, a term or slang that was correct.
+`edit-labels.json` says which edits are harmful: model-labelled, from each edit and the words around it. An edit is
+harmful if it gives a word other than the one meant, or changes a name, a term or slang that was correct.
 """
 
-from collections.abc import Callable, Sequence
+import gzip
+import re
+import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import SGDClassifier
-from sklearn.pipeline import make_pipeline
-
-from benchmarks.common import VICTIM, data_file, save_result
-from benchmarks.mend.measures import COMPARED, edit_counts, edit_rate, restorer, share
-from textattack_disp import load_defense
-from textattack_disp.data.files import read_records
+from benchmarks.common import sample_texts, save_result
+from benchmarks.mend import codes
+from benchmarks.mend.languages import FOLDER
+from benchmarks.mend.measures import edit_rate, share
+from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.files import read_json_object
-from textattack_disp.results.statistics import paired_difference
 
-SAMPLES = {"go_emotions": 5427, "clinc": 3000, "offensive": 860, "sst2": 1821, "ag_news": 1200}
-CHANNEL_WORDS = 4000
+# The fit saw the train splits of the first three, and nothing of the others.
+SAMPLES = {
+    "go_emotions/test": 3000, "clinc/test": 3000, "sms_spam/test": 1271, "offensive/test": 860, "sst2/test": 1821,
+    "ag_news/test": 1000, "imdb/test": 150, "injection/test": 116, "injection/harmless_hard": 339,
+}  # fmt: skip
+FITTED_SOURCES = 3
+LINES, CODES_PER_KIND = 3000, 500
 LABELS = Path(__file__).with_name("edit-labels.json")
+MEND = Mend()
 
 
-def labelled(name: str, split: str, count: int) -> tuple[list[str], list[Any]]:
-    """Of several labels, the first."""
-    rows = [record for _, record in read_records(data_file(f"{name}/{split}.jsonl.gz"))]
-    rows = Random(0).sample(rows, min(count, len(rows)))
-    return [row["text"] for row in rows], [row["labels"][0] if "labels" in row else row["label"] for row in rows]
+def clean_texts() -> dict[str, list[str]]:
+    texts = {name.removesuffix("/test"): sample_texts(f"{name}.jsonl.gz", count) for name, count in SAMPLES.items()}
+    manual = gzip.decompress((FOLDER / "debian-reference.en.txt.gz").read_bytes()).decode()
+    source = "\n".join(path.read_text("utf-8") for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py")))
+    for name, text in (("Debian Reference", manual), ("Python's library", source)):
+        texts[name] = Random(0).sample([line.strip() for line in text.splitlines() if len(line.split()) > 3], LINES)
+    return texts
 
 
-def classifier(name: str) -> tuple[str, Callable[[list[str]], list[Any]]]:
-    if name == "sst2":
-        victim = load_defense("none").wrap(VICTIM)
-        return "DistilBERT", lambda texts: [prediction.label for prediction in victim.predict(texts)]
-    model = make_pipeline(TfidfVectorizer(), SGDClassifier(random_state=0)).fit(*labelled(name, "train", 20_000))
-    return "TF-IDF, linear", lambda texts: list(model.predict(texts))
+def measure(texts: Sequence[str], labels: dict[str, Any]) -> dict[str, Any]:
+    results = MEND.restore(texts)
+    edits = [[f"{edit.before} > {edit.after}" for edit in result.edits] for result in results]
+    harmful = [[edit for edit in each if edit in labels["harmful"]] for each in edits]
+    words = [re.findall(r"\w+", edit.partition(" > ")[2].lower()) for each in harmful for edit in each]
+    return {
+        "edits": edit_rate(texts, list(map(len, edits))),
+        "harmful": edit_rate(texts, list(map(len, harmful))),
+        "made_rude": sum(not MEND.lexicon.abusive.isdisjoint(each) for each in words),
+        "flagged": share([result.score > 0.5 for result in results]),
+    }
 
 
-def harmful_counts(texts: Sequence[str]) -> list[int]:
-    labels = read_json_object(LABELS)
-    edits = [[f"{edit.before} > {edit.after}" for edit in each.edits] for each in load_defense("mend").restore(texts)]
-    if new := {edit for each in edits for edit in each} - {*labels["harmful"], *labels["harmless"]}:
+def main() -> None:
+    texts, labels = clean_texts(), read_json_object(LABELS)
+    made = {f"{edit.before} > {edit.after}" for each in texts.values() for r in MEND.restore(each) for edit in r.edits}
+    if new := made - {*labels["harmful"], *labels["harmless"]}:
         raise SystemExit(f"Label these edits in {LABELS}: {sorted(new)}")
-    return [sum(edit in labels["harmful"] for edit in each) for each in edits]
-
-
-def measure(name: str, count: int) -> dict[str, Any]:
-    texts, labels = labelled(name, "test", count)
-    harmful = edit_rate(texts, harmful_counts(texts))
-    victim, predict = classifier(name)
-    before = dict(zip(texts, predict(texts), strict=True))
-    figures = {}
-    for defense in COMPARED:
-        few = round(CHANNEL_WORDS * len(texts) / harmful["words"]) if defense == "channel" else len(texts)
-        some, restored = texts[:few], restorer(defense)(texts[:few])
-        changed = [text for text in dict.fromkeys(restored) if text not in before]
-        answers = before | dict(zip(changed, predict(changed) if changed else [], strict=True))
-        gains = [
-            int(answers[new] == y) - int(answers[old] == y) for old, new, y in zip(some, restored, labels, strict=False)
-        ]
-        figures[defense] = edit_rate(some, edit_counts(some, restored)) | paired_difference("accuracy_change", gains)
-    accuracy = share([before[text] == label for text, label in zip(texts, labels, strict=True)])
-    flagged = share([each.score > 0.5 for each in load_defense("mend").restore(texts)])
-    return {"data": name, "victim": victim, "accuracy": accuracy, "harmful": harmful, "flagged": flagged, **figures}
+    rows = [
+        {"data": name, "source_was_fitted": number < FITTED_SOURCES, **measure(each, labels)}
+        for number, (name, each) in enumerate(texts.items())
+    ]
+    edited = {
+        kind: share([bool(result.edits) for result in MEND.restore(codes.sentences(kind, CODES_PER_KIND))])
+        for kind in codes.CODES
+    }
+    save_result("mend-clean", {"fingerprint": MEND.fingerprint, "rows": rows, "codes": edited})
 
 
 if __name__ == "__main__":
-    rows = [measure(name, count) for name, count in SAMPLES.items()]
-    save_result("mend-clean", {"fingerprint": load_defense("mend").fingerprint, "rows": rows})
+    main()

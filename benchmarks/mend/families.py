@@ -1,7 +1,7 @@
-"""Ways to disguise one word. They share no table with `mend`.
+"""Ways to disguise one word. They share no code with `mend`, or with the disguises that it is fitted on.
 
-`mend`'s costs were set by looking at its errors on the `TUNED` families, on train splits. No output on a `HELD_OUT`
-family was looked at while they were set.
+`mend`'s errors on `FAMILIES` were looked at, on train splits, while it was designed. Those on `HELD_OUT` were not, and
+no test uses them.
 """
 
 import string
@@ -93,8 +93,7 @@ def _mistyped(word: str, rng: Random) -> str | None:
 
 
 def _wrapped(word: str, rng: Random) -> str | None:
-    changed = rng.choice([_replacing(_DIGITS, 0.3), _replacing(_TWINS, 0.3), _starred])(word, rng)
-    return changed
+    return rng.choice([_replacing(_DIGITS, 0.3), _replacing(_TWINS, 0.3), _starred])(word, rng)
 
 
 def _in_syllables(word: str, rng: Random) -> str | None:
@@ -124,7 +123,7 @@ def _marked(word: str, rng: Random) -> str:
     return "".join(letter + "".join(rng.sample(marks, rng.randint(1, 3))) for letter in word)
 
 
-TUNED: dict[str, Disguise] = {
+FAMILIES: dict[str, Disguise] = {
     "look-alike letters": _replacing(_TWINS, 0.5),
     "invisible characters": _inserting("\u200b\u200c\u200d\u2060\u00ad"),
     "styled letters": _styled(0x1D41A, 0x1D4EA, 0xFF41, 0x24D0, 0x1D552),
@@ -178,6 +177,6 @@ def disguised(text: str, family: str, rng: Random, words: Sequence[Word] | None 
             before, after = rng.choice([("`", "`"), ("#", ""), ("@", "")])
             if (changed := _wrapped(word.text, rng)) and head[-1:] in ("", " "):
                 return head + before + changed + after + tail, head + before + word.text + after + tail, word
-        elif (changed := (TUNED | HELD_OUT | PAPER)[family](word.text, rng)) and changed != word.text:
+        elif (changed := (FAMILIES | HELD_OUT | PAPER)[family](word.text, rng)) and changed != word.text:
             return head + changed + tail, text, word
     return None

@@ -12,12 +12,11 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.common import sample_texts, save_result
-from benchmarks.mend.families import HELD_OUT, TUNED
+from benchmarks.mend.families import FAMILIES, HELD_OUT
 from textattack_disp import load_defense
 from textattack_disp.text.limits import MAX_CHARACTERS
 
 LITE = Path(__file__).parents[2] / "lite"
-FAMILIES = TUNED | HELD_OUT
 LENGTHS = (10_000, 100_000, MAX_CHARACTERS)
 _PEAK_MEMORY = """
 import sys
@@ -32,7 +31,7 @@ def all_disguises(characters: int, rng: Random) -> str:
     words = [
         word for word in " ".join(sample_texts("sst2/test.jsonl.gz", 1821)).split() if word.isalpha() and len(word) > 3
     ]
-    parts, size, families = [], 0, list(FAMILIES.values())
+    parts, size, families = [], 0, [*FAMILIES.values(), *HELD_OUT.values()]
     while size < characters:
         parts.append(rng.choice(families)(rng.choice(words), rng) or "")
         size += len(parts[-1]) + 1

@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from benchmarks.common import save_result
-from benchmarks.mend.families import HELD_OUT, JOINED, TUNED, WRAPPED, disguised
-from benchmarks.mend.measures import edit_rate, restorer, share
+from benchmarks.mend.families import FAMILIES, HELD_OUT, JOINED, WRAPPED, disguised
+from benchmarks.mend.measures import edit_rate, share
 from textattack_disp import load_defense
 
 FOLDER = Path("/usr/share/debian-reference")
@@ -21,34 +21,28 @@ _SENTENCE = re.compile(r"(?<=\. )[A-ZÀ-Ý][\w ,'\u2019-]{40,160}\.(?= )")
 _ENGLISH = re.compile(r"\b(?:the|and|is|of|to|with|you|for)\b")
 
 
-def sentences(language: str, *, for_tuning: bool = False) -> list[str]:
-    """The manual's sentences of plain prose, less those left in English. Every other one is for tuning."""
+def sentences(language: str) -> list[str]:
+    """The manual's sentences of plain prose, less those left in English."""
     with gzip.open(FOLDER / f"debian-reference.{language}.txt.gz", "rt", encoding="utf-8") as file:
         text = " ".join(file.read().split())
     found = [sentence for sentence in dict.fromkeys(_SENTENCE.findall(text)) if not _ENGLISH.search(sentence)]
-    return found[for_tuning::2][:SENTENCES]
+    return found[::2][:SENTENCES]
 
 
 def measure(language: str) -> dict[str, Any]:
     clean, rng = sentences(language), Random(0)
     cases = [
         case
-        for family in (*TUNED, JOINED, WRAPPED, *HELD_OUT)
+        for family in (*FAMILIES, JOINED, WRAPPED, *HELD_OUT)
         for text in rng.sample(clean, PER_FAMILY)
         if (case := disguised(text, family, rng))
     ]
     defense = load_defense("mend", language=language)
-    restored = {
-        "mend": [result.text for result in defense.restore([case[0] for case in cases])],
-        **{name: restorer(name)([case[0] for case in cases]) for name in ("sc", "disarm")},
-    }
+    restored = defense.restore([case[0] for case in cases])
     return {
         "language": language,
         "sentences": len(clean),
-        "restored": {
-            name: share([text == case[1] for text, case in zip(texts, cases, strict=True)])
-            for name, texts in restored.items()
-        },
+        "restored": share([result.text == case[1] for result, case in zip(restored, cases, strict=True)]),
         "clean": edit_rate(clean, [len(result.edits) for result in defense.restore(clean)]),
         "clean_read_as_english": edit_rate(
             clean, [len(result.edits) for result in load_defense("mend").restore(clean)]

@@ -1,40 +1,35 @@
-"""How often a disguised or misspelt word comes back. The attacker is random, and knows nothing of the defence.
+"""How often a disguised or misspelt word comes back, or is among the readings. The attacker knows nothing of `mend`.
 
 python -m benchmarks.mend.restoring
 """
 
-from collections.abc import Callable, Sequence
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from random import Random
 from typing import Any
 
-from benchmarks.common import RUNS, data_file, sample_texts, save_result
-from benchmarks.mend.families import HELD_OUT, JOINED, PAPER, TUNED, WRAPPED, disguised
-from benchmarks.mend.measures import COMPARED, restorer, share
-from textattack_disp import load_defense
+from benchmarks.common import data_file, sample_texts, save_result
+from benchmarks.mend.families import FAMILIES, HELD_OUT, JOINED, PAPER, WRAPPED, disguised
+from benchmarks.mend.measures import share
 from textattack_disp.data.files import read_records
-from textattack_disp.defenses.mend.lexicon import general_lexicon
-from textattack_disp.files import read_json_object, write_json
+from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.text.diff import edits_between
-from textattack_disp.text.words import Word
+from textattack_disp.text.evasion import Disguise, disguisable
+from textattack_disp.text.styles import STYLES
+from textattack_disp.text.tricks import TRICKS, disguises
+from textattack_disp.text.words import Word, find_words, is_content_word
 
 SETS = ("sst2", "go_emotions", "offensive")
-TEXTS_PER_SET = 100
-# `channel` takes fifty times as long, so it gets the first few of each sample.
-CHANNEL_PER_FAMILY, CHANNEL_PER_ATTACK = 45, 300
-EAGER = "mend(threshold=0.2)"
+TEXTS_PER_SET, TEXTS_PER_TRICK, TEXTS_PER_STYLE = 100, 150, 45
+OFFERED = 8
+BOUNDS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
+MEND = Mend()
 
+# The text as it is written, as it was meant, and the word that was changed.
 Case = tuple[str, str, Word]
-
-
-def remembered(key: str, name: str, measure: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    """A stopped run keeps the figures that it has, for as long as `mend` is the same."""
-    path = RUNS / "mend-restoring" / f"{load_defense('mend').fingerprint}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    done = read_json_object(path) if path.exists() else {}
-    if (entry := f"{key}: {name}") not in done:
-        done[entry] = measure()
-        write_json(path, done)
-    return dict(done[entry])
+_WORD = re.compile(r"[^\W_]+")
 
 
 def has_word(case: Case, restored: str) -> bool:
@@ -43,74 +38,118 @@ def has_word(case: Case, restored: str) -> bool:
     return not any(edit.start <= word.end and word.start <= edit.end for edit in edits_between(original, restored))
 
 
-def compared(
-    key: str, cases: Sequence[Any], judge: Callable[[Any, str], bool], few: int, names: Sequence[str] = COMPARED
-) -> dict[str, Any]:
-    def measure(name: str) -> dict[str, Any]:
-        some = cases[:few] if name == "channel" else cases
-        return share(list(map(judge, some, restorer(name)([case[0] for case in some]))))
-
-    return {name: remembered(key, name, lambda name=name: measure(name)) for name in names}  # type: ignore[misc]
+def offered_words(text: str) -> set[str]:
+    """The words of each span's first few readings."""
+    readings = [reading.text for span in MEND.readings(text) for reading in span.readings[:OFFERED]]
+    return set(_WORD.findall(" ".join(readings).casefold()))
 
 
-def families() -> list[dict[str, Any]]:
+def measured(cases: Sequence[Case]) -> dict[str, Any]:
+    """`within_reach` leaves out the words that the lexicon lacks, and the typos that are themselves words."""
+    restored = [result.text for result in MEND.restore([case[0] for case in cases])]
+    offered, within_reach = [], []
+    for text, original, word in cases:
+        offered.append(word.text.casefold() in offered_words(text))
+        written = text[word.start : len(text) - len(original) + word.end].casefold()
+        if word.text.casefold() in MEND.lexicon.targets and written not in MEND.lexicon.plain:
+            within_reach.append(offered[-1])
+    return {
+        "exact": share([text == case[1] for text, case in zip(restored, cases, strict=True)]),
+        "word": share(list(map(has_word, cases, restored))),
+        "offered": share(offered),
+        "within_reach": share(within_reach),
+    }
+
+
+def cases_of(family: str, texts: Sequence[str]) -> list[Case]:
+    rng = Random(family)
+    return [case for text in texts if (case := disguised(text, family, rng))]
+
+
+def trick_cases(trick: str, texts: Sequence[str]) -> Iterator[Case]:
+    """One content word of each text, in one of the spellings that the attack `disguise` would try."""
+    rng = Random(trick)
+    for text in texts:
+        words = [word for word in find_words(text) if is_content_word(word.text)]
+        for word in rng.sample(words, len(words)):
+            if spellings := disguises(word.text, trick):
+                yield text[: word.start] + rng.choice(spellings) + text[word.end :], text, word
+                break
+
+
+def whole_texts(style: str, texts: Sequence[str]) -> dict[str, Any]:
+    """Every word in one of `evader`'s styles. Most of them lose the capitals, so those are not compared."""
+    rng, back, offered = Random(style), [], []
+    for text in texts:
+        words = disguisable(text, find_words(text))
+        written = Disguise([style], rng).apply(text, words)
+        unchanged = set(_WORD.findall(written.casefold()))
+        restored, readings = set(_WORD.findall(MEND.restore([written])[0].text.casefold())), offered_words(written)
+        meant = [word.text.casefold() for word in words if is_content_word(word.text)]
+        back += [word in restored for word in meant if word not in unchanged]
+        offered += [word in readings for word in meant if word not in unchanged]
+    return {"style": style, "word": share(back), "offered": share(offered)}
+
+
+def reliability(pairs: Sequence[tuple[str, str]]) -> list[dict[str, Any]]:
+    """How often a reading that changes the text gives the original, by its probability."""
+    bands: list[list[tuple[float, bool]]] = [[] for _ in BOUNDS]
+    for text, original in pairs:
+        for start, end, written, readings in MEND.readings(text):
+            for new, probability in readings:
+                if new != written:
+                    is_true = (text[:start] + new + text[end:]).casefold() == original.casefold()
+                    bands[bisect(BOUNDS[:-1], probability)].append((probability, is_true))
+    return [
+        {"from": low, "to": high, "stated": sum(p for p, _ in band) / len(band), **share([true for _, true in band])}
+        for (low, high), band in zip(pairwise((0, *BOUNDS)), bands, strict=True)
+    ]
+
+
+def other_peoples(file: str, is_wanted: Callable[[str], bool]) -> dict[str, Any]:
+    """Each word that other people changed, in children's writing or in their runs of an attack."""
+    outcomes = []
+    for _, row in read_records(data_file(f"perturbed/{file}.jsonl.gz")):
+        if is_wanted(row["attack"]):
+            written, original = row["perturbed"], row["original"]
+            restored = MEND.restore([written])[0].text
+            words = [Word(edit.start, edit.end, edit.before) for edit in edits_between(original, written)]
+            outcomes += [has_word((written, original, word), restored) for word in words]
+    return share(outcomes)
+
+
+def main() -> None:
     samples = [sample_texts(f"{name}/test.jsonl.gz", TEXTS_PER_SET) for name in SETS]
     texts = [text for group in zip(*samples, strict=True) for text in group]
-    rows = []
-    for family in (*TUNED, JOINED, WRAPPED, *HELD_OUT):
-        rng = Random(family)
-        cases = [case for text in texts if (case := disguised(text, family, rng))]
-        restored = compared(family, cases, lambda case, text: text == case[1], CHANNEL_PER_FAMILY)
-        words = [
-            has_word(case, result) for case, result in zip(cases, restorer("mend")([c[0] for c in cases]), strict=True)
-        ]
-        rows.append({"family": family, "held_out": family in HELD_OUT, "restored": restored | {"word": share(words)}})
-    return rows
-
-
-def paper_attacks() -> list[dict[str, Any]]:
-    texts, words, rows = sample_texts("sst2/test.jsonl.gz", 1821), general_lexicon("en").plain, []
-    for attack in PAPER:
-        rng = Random(attack)
-        cases = [case for text in texts if (case := disguised(text, attack, rng))]
-        damaged = [text[word.start : len(text) - len(original) + word.end] for text, original, word in cases]
-        rows.append(
-            {
-                "attack": attack,
-                "restored": compared(attack, cases, has_word, CHANNEL_PER_ATTACK, (*COMPARED, EAGER)),
-                "makes_a_word": share([word.lower() in words for word in damaged]),
-            }
-        )
-    return rows
-
-
-def other_peoples() -> list[dict[str, Any]]:
-    """Each word that other people changed, in children's writing and in their runs of two attacks."""
-    rows = []
-    for file, attack in (
-        ("holbrook_typos", None),
-        ("adversarial_sst2", "deepwordbug"),
-        ("adversarial_sst2", "textbugger"),
-    ):
-        records = [record for _, record in read_records(data_file(f"perturbed/{file}.jsonl.gz"))]
-        cases = [
-            (row["perturbed"], row["original"], Word(edit.start, edit.end, edit.before))
-            for row in records
-            if attack in (None, row["attack"])
-            for edit in edits_between(row["original"], row["perturbed"])
-        ]
-        Random(0).shuffle(cases)
-        rows.append({"source": attack or file, "restored": compared(attack or file, cases, has_word, 200)})
-    return rows
+    reviews = sample_texts("sst2/test.jsonl.gz", 1821)
+    families = {family: cases_of(family, texts) for family in (*FAMILIES, JOINED, WRAPPED, *HELD_OUT)}
+    typos = {attack: cases_of(attack, reviews) for attack in PAPER}
+    damaged = [case[:2] for cases in families.values() for case in cases[::3]]
+    damaged += [case[:2] for cases in typos.values() for case in cases[:500]]
+    clean = [text for name in SETS for text in sample_texts(f"{name}/test.jsonl.gz", 600)]
+    result = {
+        "fingerprint": MEND.fingerprint,
+        "families": [{"name": name, "held_out": name in HELD_OUT, **measured(each)} for name, each in families.items()],
+        "paper": [{"name": name, **measured(cases)} for name, cases in typos.items()],
+        "tricks": [
+            {"name": trick, **measured(list(trick_cases(trick, texts[:TEXTS_PER_TRICK])))}
+            for trick in TRICKS
+            # These leave the word as it is, or write it in capitals.
+            if trick not in ("code", "hashtag", "case")
+        ],
+        "styles": [whole_texts(style, texts[:TEXTS_PER_STYLE]) for style in STYLES],
+        "reliability": {
+            "damaged": len(damaged),
+            "clean": len(clean),
+            "bands": reliability(damaged + [(text, text) for text in clean]),
+        },
+        "others": {
+            "holbrook_typos": other_peoples("holbrook_typos", lambda _: True),
+            **{name: other_peoples("adversarial_sst2", name.__eq__) for name in ("deepwordbug", "textbugger")},
+        },
+    }
+    save_result("mend-restoring", result)
 
 
 if __name__ == "__main__":
-    save_result(
-        "mend-restoring",
-        {
-            "fingerprint": load_defense("mend").fingerprint,
-            "families": families(),
-            "paper": paper_attacks(),
-            "others": other_peoples(),
-        },
-    )
+    main()

@@ -1,88 +1,96 @@
-"""`mend`'s time beside a float32 DistilBERT pass and beside `channel`'s start.
+"""`mend`'s processor time beside that of another checkout, such as the last release.
 
-    OMP_NUM_THREADS=1 python -m benchmarks.mend.speed
+    git worktree add ../release 22fab30
+    OMP_NUM_THREADS=1 python -m benchmarks.mend.speed ../release
 
-Run it on an idle machine; it takes under three minutes. Each text is timed once, so no cache of texts flatters it.
+Each version has a process of its own, and they take turns on the same batches. It takes about two minutes.
 """
 
+import json
+import os
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.common import VICTIM, ratio, sample_texts, save_result
-from benchmarks.mend.families import HELD_OUT, PAPER, TUNED, disguised
+from benchmarks.common import ratio, sample_texts, save_result
+from benchmarks.mend.families import FAMILIES, HELD_OUT, PAPER, disguised
 from textattack_disp import load_defense
-from textattack_disp.models.hub import Source, load_pretrained
+from textattack_disp.text.evasion import Evasion, disguisable
+from textattack_disp.text.tricks import TRICKS, disguises
+from textattack_disp.text.words import find_words
 
-COMMAND = Path(sys.executable).with_name("textattack-disp")
-BATCH, STARTS = 16, 3
-FAMILIES = TUNED | HELD_OUT
+MESSAGES, QUERIES, TRIES, BATCH = 12, 200, 25, 25
+_WORKER = """
+import json, sys, time
+from textattack_disp import load_defense
+defense = load_defense("mend")
+for line in sys.stdin:
+    texts, start = json.loads(line), time.process_time()
+    defense.restore(texts)
+    print(time.process_time() - start, flush=True)
+"""
 
 
-def seconds(function: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
+def searched(text: str, rng: Random) -> Iterator[str]:
+    """Queries like those of a search: each respells one word, and every fiftieth is kept."""
+    for number in range(1, QUERIES + 1):
+        word = rng.choice(find_words(text))
+        if spellings := disguises(word.text, rng.choice(list(TRICKS))):
+            yield (query := text[: word.start] + rng.choice(spellings) + text[word.end :])
+            text = text if number % 50 else query
 
 
-def beside_the_victim() -> dict[str, Any]:
-    import torch
-    from transformers import AutoModelForSequenceClassification
+def workloads() -> dict[str, list[list[str]]]:
+    """Batches of texts. The first workload only warms the two up, as a running service is."""
+    rng, families = Random(0), [*FAMILIES, *HELD_OUT, *PAPER]
 
-    model, tokenizer = load_pretrained(AutoModelForSequenceClassification, Source(VICTIM))
-    defense, rng = load_defense("mend"), Random(0)
+    def batches(texts: Sequence[str]) -> list[list[str]]:
+        return [list(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)]
 
-    @torch.inference_mode()
-    def victim(texts: Sequence[str]) -> object:
-        return model(**tokenizer(texts, padding=True, return_tensors="pt"))
-
-    def compare(texts: Sequence[str]) -> dict[str, Any]:
-        # Batches of like lengths, which is the victim at its fastest.
-        ordered = sorted(texts, key=len)
-        batches = [ordered[start : start + BATCH] for start in range(0, len(texts), BATCH)]
-        times = [(seconds(defense.restore, batch), seconds(victim, batch)) for batch in batches]
-        return {
-            "n": len(texts),
-            "ms": 1000 * sum(own for own, _ in times) / len(texts),
-            **ratio(*zip(*times, strict=True)),
-        }
-
-    def attacked(texts: Sequence[str], families: Sequence[str]) -> list[str]:
+    def one_word(texts: Sequence[str]) -> list[str]:
         return [case[0] for text in texts if (case := disguised(text, rng.choice(families), rng))]
 
-    # A running service has seen some traffic already.
-    defense.restore(attacked(sample_texts("go_emotions/train.jsonl.gz", 300), list(FAMILIES)))
-    victim(["A first call warms it up."])
-    reviews = sample_texts("sst2/test.jsonl.gz", 768)
+    messages, reviews = sample_texts("sms_spam/test.jsonl.gz", 1271), sample_texts("sst2/test.jsonl.gz", 1000)
+    long = [text for text in messages[600:] if len(text) > 120][: 2 * MESSAGES]
+    evasion = Evasion(harmless=messages[:100])
     return {
-        "SST-2, clean": compare(reviews[:256]),
-        **{
-            f"{name}, clean": compare(sample_texts(f"{name}/test.jsonl.gz", count))
-            for name, count in (("go_emotions", 256), ("offensive", 160), ("ag_news", 128))
-        },
-        "SST-2, one typo": compare(attacked(reviews[256:512], list(PAPER))),
-        "SST-2, one disguised word": compare(attacked(reviews[512:], list(FAMILIES))),
+        "": batches(one_word(sample_texts("go_emotions/train.jsonl.gz", 1000))),
+        "SST-2, clean": batches(reviews[:500]),
+        "SMS, clean": batches(messages[100:600]),
+        "AG News, clean": batches(sample_texts("ag_news/test.jsonl.gz", 300)),
+        "SMS, a search's queries": [list(searched(text, rng)) for text in long[:MESSAGES]],
+        "SMS, `evader`'s tries": [
+            [evasion.draw([text], [disguisable(text, find_words(text))], rng).fields[0] for _ in range(TRIES)]
+            for text in long[MESSAGES:]
+        ],
+        "SST-2, one disguised word in each new text": batches(one_word(reviews[500:])),
     }
 
 
-def first_answer() -> dict[str, Any]:
-    def answer(name: str) -> None:
-        subprocess.run([COMMAND, "restore", "--defense", name, "an orignal f1lm"], check=True, capture_output=True)
+def seconds(worker: "subprocess.Popen[str]", texts: list[str]) -> float:
+    assert worker.stdin and worker.stdout
+    print(json.dumps(texts), file=worker.stdin, flush=True)
+    return float(worker.stdout.readline())
 
-    times = [(seconds(answer, "mend"), seconds(answer, "channel")) for _ in range(STARTS)]
-    own, other = zip(*times, strict=True)
-    return {"n": STARTS, "mend_seconds": sum(own) / STARTS, "channel_seconds": sum(other) / STARTS, **ratio(own, other)}
+
+def compare(other: Path) -> list[dict[str, Any]]:
+    def start(root: Path) -> "subprocess.Popen[str]":
+        command, env = [sys.executable, "-c", _WORKER], os.environ | {"PYTHONPATH": str(root.resolve())}
+        return subprocess.Popen(command, cwd=root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    rows = []
+    with start(Path(__file__).parents[2]) as ours, start(other) as theirs:
+        for name, batches in workloads().items():
+            own, before = zip(*[(seconds(ours, batch), seconds(theirs, batch)) for batch in batches], strict=True)
+            count = sum(map(len, batches))
+            rows.append({"texts": name, "n": count, "ms": 1000 * sum(own) / count, **ratio(own, before)})
+    return rows[1:]
 
 
 if __name__ == "__main__":
-    result = {
-        "fingerprint": load_defense("mend").fingerprint,
-        "first_answer": first_answer(),
-        "ratios": beside_the_victim(),
-    }
+    result = {"fingerprint": load_defense("mend").fingerprint, "rows": compare(Path(sys.argv[1]))}
     print(result)
     save_result("mend-speed", result)

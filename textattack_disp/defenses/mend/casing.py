@@ -1,59 +1,35 @@
 """Giving a restored word the capitals that it had."""
 
-import regex
-
-from textattack_disp.defenses.mend import tricks as trick
-from textattack_disp.defenses.mend.lexicon import Lexicon
-from textattack_disp.defenses.mend.passage import INNER_CAPITAL
-from textattack_disp.defenses.mend.surroundings import Surroundings
-
-_CASED_TEXT = regex.compile(r"\p{Lu}|\w[.?](?:\s|$)")
-_REORDERED = trick.SLIP | trick.SHUFFLE | trick.CASE | trick.SOUND | trick.VOWELS
+from textattack_disp.defenses.mend.candidates import MIXED_CASE, Candidate, Source
+from textattack_disp.text.shapes import TWINS
 
 
-def cased(
-    words: str, written: str, tricks: int, text: str, start: int, surroundings: Surroundings, lexicon: Lexicon
-) -> str:
-    """`words`, in lower case, with the capitals of the glyphs `written`, which stand in `text` at `start`."""
-    if lexicon.language == "de" and "ß" in written and "ss" in words and not tricks & trick.ALIKE:
-        words = "ß".join(words.rsplit("ss", 1))
-    cases = [_case(glyph, words, tricks) for glyph in written]
-    # A borrowed glyph's own case says little: its writer chose it for its shape.
-    known = [
-        case
-        for case, glyph in zip(cases, written, strict=True)
-        if case is not None and (glyph.isascii() or tricks & trick.STYLED)
-    ]
-    known = known if len(known) > 1 else [case for case in cases if case is not None]
-    if sum(known) > max(1, 0.7 * len(known)):
+def spelt(candidate: Candidate) -> str:
+    """The candidate as text, with the marks around it."""
+    lead, core, trail, _, words, _, source = candidate
+    if source >= Source.FOLDED:
+        if "ß" in core and "b" not in words:
+            words = "ß".join(words.rsplit("ss", 1))
+        if core != core.lower():
+            words = _cased(words, core, source)
+    return lead + words + trail
+
+
+def _cased(words: str, core: str, source: Source) -> str:
+    # A borrowed glyph's own case says nothing: its writer chose it for its shape.
+    glyphs = [glyph if glyph < "\u0180" or glyph in TWINS else "?" for glyph in core]
+    if core.count("I") > words.count("i") and "l" in words and not core.isupper():
+        glyphs = [glyph.replace("I", "l") if place or words[0] == "l" else glyph for place, glyph in enumerate(glyphs)]
+    capitals, small = sum(map(str.isupper, glyphs)), sum(map(str.islower, glyphs))
+    is_shouted = capitals > max(1, 0.7 * (capitals + small))
+    is_alternating = len(MIXED_CASE.findall(core)) > 1 and source != Source.UNJOINED
+    if source in (Source.FOLDED, Source.UNJOINED) and not is_alternating and not (is_shouted and not small):
+        for shown in (glyphs, [glyph for glyph in glyphs if glyph.isalnum()]):
+            if len(shown) == len(words) - words.count(" "):
+                each = iter(shown)
+                return "".join(letter.upper() if letter != " " and next(each).isupper() else letter for letter in words)
+    if is_shouted:
         return words.upper()
-    letters = words.replace(" ", "")
-    is_mixed = (tricks == trick.CASE or len(INNER_CAPITAL.findall(written)) > 1) and not tricks & trick.JOIN
-    if len(letters) == len(written) and not tricks & _REORDERED and not is_mixed:
-        capitals = iter(
-            [
-                case and (glyph.isascii() or bool(tricks & (trick.STYLED | trick.JOIN)))
-                for case, glyph in zip(cases, written, strict=True)
-            ]
-        )
-        words = "".join(letter if letter == " " or not next(capitals) else letter.upper() for letter in words)
-    first = cases[0]
-    if not tricks & trick.CASE and not is_mixed and written[1:2] == words[0].upper() != words[0]:
-        first = True
-    elif first is None or is_mixed or (tricks & trick.SLIP and written.lower() == words[1:]):
-        is_due = surroundings.starts_sentence(start) or (lexicon.is_name(words) and not is_mixed)
-        around = text[max(0, start - 100) : start] + "x" + text[start + len(written) : start + 200]
-        is_wrapped = text[start - 1 : start] in ("#", "@", "`")
-        first = is_due and not is_wrapped and (bool(first) if is_mixed else bool(_CASED_TEXT.search(around)))
-        if is_wrapped or not first:
-            return words[0].lower() + words[1:]
-    return words[0].upper() + words[1:] if first else words
-
-
-def _case(glyph: str, words: str, tricks: int) -> bool | None:
-    """Whether a glyph is a capital; None if it cannot tell."""
-    if "\U0001f130" <= glyph <= "\U0001f1ff" or "\u13a0" <= glyph <= "\u13ff":
-        return None
-    if tricks & (trick.ALIKE | trick.SOUND) and glyph == "I" and "l" in words and words[0] != "i":
-        return None
-    return True if glyph.isupper() else False if glyph.islower() else None
+    # The capital may have been swapped or pushed into second place.
+    was_moved = source == Source.SLIP and glyphs[1] == words[0].upper()
+    return words[0].upper() + words[1:] if glyphs[0].isupper() or was_moved else words

@@ -6,32 +6,34 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-import regex
+from rapidfuzz.distance import Postfix, Prefix
 
-from textattack_disp.defenses.base import Defense, checked_threshold
-from textattack_disp.defenses.mend import tricks as trick
-from textattack_disp.defenses.mend.english import FOLDER, LISTS_FILE, PAIRS_FILE, WORDS_FILE
+from textattack_disp.defenses.base import checked_threshold
+from textattack_disp.defenses.mend.candidates import WORD, Candidate, Source
+from textattack_disp.defenses.mend.english import FOLDER, LISTS_FILE, PAIRS_FILE, WORDS_FILE, english
 from textattack_disp.defenses.mend.frequencies import LANGUAGES
+from textattack_disp.defenses.mend.glyphs import Trick
 from textattack_disp.defenses.mend.lexicon import Lexicon, general_lexicon
 from textattack_disp.defenses.mend.reader import Finding, Reader
+from textattack_disp.defenses.mend.scorer import WEIGHTS_FILE, shipped_scorer
 from textattack_disp.defenses.mend.spans import Reading, Span
+from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.files import file_digest
-from textattack_disp.text.edits import Edit, Restoration, apply_edits, compose
+from textattack_disp.text.edits import Edit, Restoration
+from textattack_disp.text.limits import check_length
 
 # Raise it with any change to what `mend` returns, so that a run folder does not mix old trials with new.
-VERSION = 4
+VERSION = 5
 THRESHOLD = 0.5
-
-# Characters that a screen shows in another order than they are stored in, and those that a backspace wipes out.
-_REARRANGED = regex.compile(r"\u202e([ -~\u00c0-\u024f]{1,2000}+)(?:\u202c|$|(?=\n))|[^\s\x08]\x08")
-_RUN = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_SURE = 0.999
+# Whatever the threshold, an edit needs this probability. One that makes a rude word needs more, and the text as it
+# stands must be all but ruled out.
+_LEAST, _LEAST_FOR_ABUSE, _MOST_AGAINST_ABUSE = 0.1, 0.7, 0.04
 _DELIBERATE = 0.7
 
 
 @dataclass(eq=False)
-class Mend(Defense):
+class Mend(Rewriter):
     """Gives disguised and misspelt words their own spelling back, and never exchanges one word for another.
 
     Args:
@@ -53,8 +55,8 @@ class Mend(Defense):
 
     @cached_property
     def fingerprint(self) -> str:  # type: ignore[override]
-        """Changes with the version, the shipped lists, the language and the taught words."""
-        files = [file_digest(FOLDER / name) for name in (WORDS_FILE, PAIRS_FILE, LISTS_FILE)]
+        """Changes with the version, the shipped lists and weights, the language and the taught words."""
+        files = [file_digest(FOLDER / name) for name in (WORDS_FILE, PAIRS_FILE, LISTS_FILE, WEIGHTS_FILE)]
         state = json.dumps([VERSION, files, self.language, sorted(self.taught.items())])
         return hashlib.sha256(state.encode()).hexdigest()[:16]
 
@@ -62,86 +64,129 @@ class Mend(Defense):
         """The lexicon stays behind; a process builds it once for all the copies that it is sent."""
         return Mend, (self.language, self.threshold, self.protect, dict(self.taught)), {"loaded_as": self.loaded_as}
 
-    def findings(self, text: str) -> list[Finding]:
-        """Every edit that could be made to `text`, whatever its score, but for those to protected words."""
-        shown = [Edit(*match.span(), match[0], (match[1] or "")[::-1], _SURE) for match in _REARRANGED.finditer(text)]
-        if not shown:
-            found = self._reader.read(text)
-        else:
-            read = self._reader.read(apply_edits(text, shown))
-            found = [
-                Finding(edit, trick.HIDDEN, 0.97) if _REARRANGED.search(edit.before) else Finding(edit, trick.SLIP, 0.2)
-                for edit in compose(text, shown, [finding.edit for finding in read if finding.edit.score > THRESHOLD])
-            ]
-        return [finding for finding in found if not self._is_protected(finding.edit.before)]
+    @property
+    def lexicon(self) -> Lexicon:
+        """The words that it knows."""
+        return self._reader.lexicon
 
     def readings(self, text: str) -> list[Span]:
-        """The suspect spans of `text`, in order and none overlapping, with their readings in this context."""
-        return [
-            Span(edit.start, edit.end, edit.before, _ranked({edit.after: edit.score, edit.before: 1 - edit.score}))
-            for edit, _, _ in self.findings(text)
-        ]
+        """The suspect spans of a text, in order and none overlapping, with their readings in this context.
+
+        Args:
+            text: A string of up to 1,000,000 characters.
+        """
+        check_length(text, "the text")
+        return [finding.span for finding in self._findings(text)]
 
     def readings_alone(self, written: str) -> tuple[Reading, ...]:
-        """The readings of one token, or of several tokens as one stretch, from its own characters alone."""
-        return _readings_alone(self._reader, written)
+        """The readings of one token, or of several as one stretch, from its own characters alone.
+
+        Args:
+            written: The characters, with any punctuation that touches them.
+        """
+        check_length(written, "the text")
+        return tuple(self._allowed(Span(0, len(written), written, self._reader.alone(written))).readings)
 
     def context_free_readings(self, text: str) -> list[Span]:
         """Every suspect token, and every run of tokens that may be one word, with its `readings_alone`.
 
         Spans may overlap. Text that is added around a span, with white space between, never removes or changes it.
+
+        Args:
+            text: A string of up to 1,000,000 characters.
         """
-        tokens, spans = list(regex.finditer(r"\S+", text)), []
-        for first, token in enumerate(tokens):
-            for last in range(first, min(first + 16, len(tokens))):
-                if last > first + 1 and len(tokens[last - 1][0]) > 2:
-                    break
-                written = text[token.start() : tokens[last].end()]
-                found = self.readings_alone(written)
-                found_whole = last == first or any(" " not in reading.text for reading in found)
-                if len(found) > 1 and found_whole:
-                    spans.append(Span(token.start(), tokens[last].end(), written, found))
-        return spans
+        check_length(text, "the text")
+        return [span for span in map(self._allowed, self._reader.context_free(text)) if len(span.readings) > 1]
+
+    def edit_for(self, span: Span) -> Edit | None:
+        """The edit that `restore` makes to a span, if it is sure enough of one.
+
+        Args:
+            span: One of those that `readings` returns.
+        """
+        best, probability = next(reading for reading in span.readings if reading.text != span.written)
+        if probability <= max(self.threshold, _LEAST):
+            return None
+        is_beyond_doubt = probability > _LEAST_FOR_ABUSE and dict(span.readings)[span.written] < _MOST_AGAINST_ABUSE
+        if not is_beyond_doubt and self._new_abuse(span.written, best):
+            return None
+        head, tail = _unchanged_ends(span.written, best)
+        before, after = span.written[head : len(span.written) - tail], best[head : len(best) - tail]
+        return Edit(span.start + head, span.end - tail, before, after, probability)
 
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
-        return [
-            edit for edit, _, intent in self.findings(text) if edit.score > self.threshold and intent >= _DELIBERATE
-        ]
+        deliberate = [span for span, candidate in self._findings(text) if self._intent(candidate) >= _DELIBERATE]
+        return [edit for span in deliberate if (edit := self.edit_for(span))]
 
     @cached_property
     def _reader(self) -> Reader:
-        return _reader(self.language, frozenset(self.taught.items()))
+        return reader(self.language, frozenset(self.taught.items()))
 
     def _restore(self, texts: list[str]) -> list[Restoration]:
         restorations = []
         for text in texts:
-            findings = self.findings(text)
-            edits = [finding.edit for finding in findings if finding.edit.score > self.threshold]
-            score = max((finding.edit.score * finding.intent for finding in findings), default=0.0)
+            edits, score = [], 0.0
+            for span, candidate in self._findings(text):
+                score = max(score, (1 - dict(span.readings)[span.written]) * self._intent(candidate))
+                if edit := self.edit_for(span):
+                    edits.append(edit)
             restorations.append(Restoration.of(text, edits, score))
         return restorations
 
-    def _is_protected(self, written: str) -> bool:
-        if not self.protect:
-            return False
-        parts = _RUN.findall(written.lower())
-        listed = [part for part in parts if part in self.protect]
-        return written.lower() in self.protect or any(len(part) > 2 for part in listed) or 0 < len(listed) == len(parts)
+    def _findings(self, text: str) -> list[Finding]:
+        findings = self._reader.read(text)
+        if self.protect:
+            findings = [Finding(self._allowed(span), candidate) for span, candidate in findings]
+        return [finding for finding in findings if len(finding.span.readings) > 1]
+
+    def _allowed(self, span: Span) -> Span:
+        """A reading that changes a protected word gives its probability to the span as it stands."""
+        words = WORD.findall(span.written.lower()) if self.protect else []
+        listed = [word for word in words if word in self.protect]
+        if not (
+            span.written.lower() in self.protect
+            or any(len(word) > 2 for word in listed)
+            or 0 < len(listed) == len(words)
+        ):
+            return span
+        kept = [
+            each
+            for each in span.readings
+            if each.text != span.written
+            and {*listed} <= {*WORD.findall(each.text.lower())}
+            and listed
+            and each.text.lower() != span.written.lower()
+        ]
+        own = Reading(span.written, max(0.0, 1 - sum(each.probability for each in kept)))
+        return span._replace(readings=tuple(sorted([own, *kept], key=lambda each: -each.probability)))
+
+    def _new_abuse(self, written: str, reading: str) -> bool:
+        rude = self.lexicon.abusive.intersection(WORD.findall(reading.casefold())) - english().mild
+        return bool(rude) and not rude.issubset(WORD.findall(written.casefold()))
+
+    def _intent(self, candidate: Candidate) -> float:
+        """The belief that a word which was changed so was changed on purpose, to hide it."""
+        tricks, is_abuse = candidate.tricks, candidate.words in self.lexicon.abusive
+        if len(tricks) > 1 or min(tricks, default=Trick.SPACE) < Trick.EMPHASIS:
+            return 0.97
+        if candidate.source == Source.RECASED or (tricks and tricks[0] not in (Trick.SPACE, Trick.MISREAD)):
+            return 0.9 if is_abuse else 0.7
+        return 0.6 if is_abuse else 0.2
+
+
+def _unchanged_ends(written: str, reading: str) -> tuple[int, int]:
+    """How many characters at each end an edit leaves out: those that stay, up to the edges of the changed words."""
+    head = Prefix.similarity(written, reading)
+    tail = Postfix.similarity(written[head:], reading[head:])
+    while head and written[head - 1].isalnum():
+        head -= 1
+    while tail and written[-tail].isalnum():
+        tail -= 1
+    return head, tail
 
 
 @lru_cache(maxsize=6)
-def _reader(language: str, taught: frozenset[tuple[str, float]]) -> Reader:
-    return Reader(Lexicon(language, dict(taught)) if taught else general_lexicon(language))
-
-
-def _ranked(chances: dict[str, float]) -> tuple[Reading, ...]:
-    total = sum(chances.values())
-    return tuple(Reading(text, chances[text] / total) for text in sorted(chances, key=lambda text: -chances[text]))
-
-
-@lru_cache(maxsize=100_000)
-def _readings_alone(reader: Reader, written: str) -> tuple[Reading, ...]:
-    edits = [finding.edit for finding in reader.read(written)]
-    score = min((edit.score for edit in edits), default=1.0)
-    return _ranked({written: 1 - score} | {apply_edits(written, edits): score})
+def reader(language: str, taught: frozenset[tuple[str, float]] = frozenset()) -> Reader:
+    """Defences with the same words share a reader, and so its memory of tokens."""
+    return Reader(Lexicon(language, dict(taught)) if taught else general_lexicon(language), shipped_scorer())

@@ -4,12 +4,15 @@ import gzip
 import math
 import zlib
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from safetensors.numpy import load_file
 
+from textattack_disp.defenses.mend.frequencies import LANGUAGES
 from textattack_disp.files import read_json_object
 
 FOLDER = Path(__file__).parents[2] / "shipped" / "mend"
@@ -26,8 +29,7 @@ def pair_key(left: str, right: str) -> int:
 class WordPairs:
     """Counts of neighbouring words."""
 
-    def __init__(self, path: Path) -> None:
-        tensors = load_file(path)
+    def __init__(self, tensors: Mapping[str, np.ndarray]) -> None:
         self._keys, self._counts = tensors["keys"].data, tensors["counts"].data
         self._pairs, self._boundaries = tensors["totals"].tolist()
 
@@ -57,10 +59,16 @@ class English:
     """Slang and shorthand, which is correct as it stands."""
     abusive: frozenset[str]
     """Profanity and insults, which are disguised far more often than other words."""
+    abusive_abroad: dict[str, frozenset[str]]
+    """The same for each of the other languages."""
+    mild: frozenset[str]
+    """The abusive words that are neither obscene nor slurs."""
+    regions: frozenset[str]
+    """The pairs of letters that have a flag."""
     interjections: frozenset[str]
     """Cries, which are as long as their writer likes."""
-    prefixes: tuple[str, ...]
-    suffixes: tuple[str, ...]
+    prefixes: frozenset[str]
+    suffixes: frozenset[str]
     pairs: WordPairs
 
 
@@ -77,8 +85,11 @@ def english() -> English:
         jargon,
         frozenset(lists["informal"]),
         frozenset(lists["abusive"]),
+        {language: frozenset(lists[f"abusive-{language}"]) for language in LANGUAGES[1:]},
+        frozenset(lists["mild"]),
+        frozenset(lists["regions"]),
         frozenset(lists["interjections"]),
-        tuple(lists["prefixes"]),
-        tuple(lists["suffixes"]),
-        WordPairs(FOLDER / PAIRS_FILE),
+        frozenset(lists["prefixes"]),
+        frozenset(lists["suffixes"]),
+        WordPairs(load_file(FOLDER / PAIRS_FILE)),
     )

@@ -1,163 +1,233 @@
-"""From a text to the likeliest reading of each of its changed words."""
+"""From a text to its suspect spans, each with its readings and their probabilities."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 
-import regex
+import numpy as np
 
-from textattack_disp.defenses.mend import tricks as trick
-from textattack_disp.defenses.mend.casing import cased
+from textattack_disp.defenses.mend.candidates import Candidate, candidates
+from textattack_disp.defenses.mend.casing import spelt
+from textattack_disp.defenses.mend.context import Change, Context, Ends
+from textattack_disp.defenses.mend.features import Features
 from textattack_disp.defenses.mend.lexicon import Lexicon
-from textattack_disp.defenses.mend.proposals import Choice, Proposal, Proposer
-from textattack_disp.defenses.mend.surroundings import Surroundings
-from textattack_disp.defenses.mend.tokens import Scanner
-from textattack_disp.text.edits import Edit
+from textattack_disp.defenses.mend.scorer import Scorer
+from textattack_disp.defenses.mend.spans import Reading, Span
+from textattack_disp.defenses.mend.tokens import Scanner, Token, plain_places, token_places
 
-_LONE_LETTER = regex.compile(r"(?<![\w'\u2019])[^\W\d_](?![\w'\u2019])")
-# Readings with worse odds than these (log10) are not offered at any threshold.
-_LOWEST_GAIN = -1.0
-_CONTEXT_WEIGHT = 0.9
-# Where one word is surely changed, others within this many characters are likelier to be.
-_COMPANY = 80
+_MOST_READINGS = 10
+# A run of tokens is offered as one span only if it is at least this likely to be one.
+_LEAST_FOR_A_RUN = 0.002
+# Past these log odds a reading counts as context for others, and nothing inside it is looked at.
+_LIKELY, _CERTAIN = 1.0, 6.0
+# A reading whose log odds are this far behind the best is beyond the help of its context.
+_OUT_OF_REACH = 7.0
+
+
+class Options(NamedTuple):
+    """The best candidates for some characters, from those alone, the likeliest first.
+
+    Only the first `open_to_context` are close enough to the best reading for the text around them to matter.
+    """
+
+    candidates: list[Candidate]
+    texts: list[str]
+    ends: list[Ends]
+    states: np.ndarray
+    odds: list[float]
+    open_to_context: int
+    readings: tuple[Reading, ...]
+
+
+class Suspect(NamedTuple):
+    """The tokens `first` to `last`, and their options."""
+
+    first: int
+    last: int
+    options: Options
 
 
 class Finding(NamedTuple):
-    """An edit, the tricks that it undoes, and the belief that they were used on purpose."""
+    """A span, and the likeliest candidate for it."""
 
-    edit: Edit
-    tricks: int
-    intent: float
-
-
-class _Reading(NamedTuple):
-    proposal: Proposal
-    choice: Choice
+    span: Span
+    candidate: Candidate
 
 
 class Reader:
     """Reads texts with one lexicon. It can be shared by threads."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._scanner, self._propose = lexicon, Scanner(lexicon), Proposer(lexicon)
+    def __init__(self, lexicon: Lexicon, scorer: Scorer, *, prunes: bool = True) -> None:
+        self.lexicon, self._scorer = lexicon, scorer
+        self._most_readings, self._reach = (_MOST_READINGS, _OUT_OF_REACH) if prunes else (3 * _MOST_READINGS, math.inf)
+        self._scanner, self._features = Scanner(lexicon), Features(lexicon)
+        self._remembered = lru_cache(maxsize=15_000)(self._find_options)
 
     def read(self, text: str) -> list[Finding]:
         """The findings in order, none overlapping another, however unsure."""
-        proposals = [
-            proposal._replace(start=start + proposal.start, end=start + proposal.end)
-            for start, end in self._scanner.passages(text)
-            for proposal in self._propose(text[start:end])
+        places = token_places(text)
+        suspects, context = self.suspects(text, places)
+        findings, odds, row = [], [], 0
+        if len(context):
+            states = np.concatenate([each.states for _, _, each in suspects if each.open_to_context])
+            odds = self._scorer.in_context(states, context).tolist()
+        for first, last, options in suspects:
+            start, end = places[first][0], places[last][1]
+            span, own = Span(start, end, text[start:end], options.readings), options.odds
+            if count := options.open_to_context:
+                shift = min(map(sub, odds[row : row + count], own))
+                own, row = odds[row : row + count] + [each + shift for each in own[count:]], row + count
+                span = Span(start, end, span.written, _shared_out(span.written, options.texts, own))
+            if first == last or _doubt(span) >= _LEAST_FOR_A_RUN:
+                findings.append(Finding(span, options.candidates[own.index(max(own[: count or 1]))]))
+        return _nested(findings)
+
+    def alone(self, written: str) -> tuple[Reading, ...]:
+        """The readings of some characters, whatever stands around them."""
+        is_plain = written.split() == [written] and self._scanner.tokens(written, [(0, len(written))])[0].is_plain
+        options = None if is_plain or not written.strip() else self.options(written)
+        return options.readings if options else (Reading(written, 1.0),)
+
+    def context_free(self, text: str) -> list[Span]:
+        """The spans that their own characters make suspect. They may overlap."""
+        found = set()
+        # A comment that is opened before a span and closed after it must not hide that span.
+        for places in {tuple(plain_places(text)), tuple(token_places(text))}:
+            tokens = self._scanner.tokens(text, places)
+            found |= {place for place, token in zip(places, tokens, strict=True) if not token.is_plain}
+            found |= {(places[first][0], places[last][1]) for first, last in self._scanner.split_words(tokens, places)}
+        spans = [Span(start, end, text[start:end], self.alone(text[start:end])) for start, end in sorted(found)]
+        return [span for span in spans if len(span.readings) > 1]
+
+    def suspects(self, text: str, places: Sequence[tuple[int, int]]) -> tuple[list[Suspect], np.ndarray]:
+        """The tokens and runs that have candidates, and a row of context for each candidate that is open to it."""
+        tokens = self._scanner.tokens(text, places)
+        suspects, changes, settled, changed = [], [], -1, -1
+        for first, last in self.runs(text, tokens, places):
+            if last > settled and (options := self.options(text[places[first][0] : places[last][1]])):
+                suspects.append(Suspect(first, last, options))
+                if options.odds[0] > _CERTAIN:
+                    settled = last
+                if options.odds[0] > _LIKELY and first > changed:
+                    changes.append(Change(first, changed := last, options.candidates[0], options.ends[0]))
+        if not (count := sum([suspect.options.open_to_context for suspect in suspects])):
+            return suspects, np.empty(0)
+        context = Context(text, places, tokens, changes, self.lexicon)
+        rows = [
+            context.describe(first, last, each.candidates[0], each.ends)
+            for first, last, each in suspects
+            if each.open_to_context
         ]
-        if not proposals:
-            return []
-        readable = bytearray(len(text))
-        for start, end, _, _, choices in proposals:
-            if choices[0].gain > 0.5:
-                readable[start:end] = b"\1" * (end - start)
-        surroundings = Surroundings(text, self._lexicon, lambda place: bool(readable[place]))
-        readings = _best_set([reading for proposal in proposals if (reading := self._weigh(proposal, surroundings))])
-        readings = _in_company(self._whole_spellings(text, readings))
-        findings: list[Finding] = []
-        for proposal, (words, gain, tricks) in readings:
-            start, end, written = proposal[:3]
-            after = cased(words, written, tricks, text, start, surroundings, self._lexicon)
-            start, end = _with_brackets(text, start, end)
-            if gain > _LOWEST_GAIN and after != text[start:end] and (not findings or findings[-1].edit.end <= start):
-                score = min(0.999, 1 / (1 + 10**-gain))
-                uses = abs(len(written) - len(words)) + sum(not glyph.isascii() for glyph in written)
-                intent = trick.intent(tricks, uses, words in self._lexicon.abusive)
-                findings.append(Finding(Edit(start, end, text[start:end], after, score), tricks, intent))
-        return findings
+        return suspects, np.frombuffer(b"".join(rows), dtype=np.float32).reshape(count, -1)
 
-    def _weigh(self, proposal: Proposal, surroundings: Surroundings) -> _Reading | None:
-        """The proposal's best choice once the neighbours and the place have had their say."""
-        if surroundings.is_address(proposal.start, proposal.end):
+    def runs(self, text: str, tokens: Sequence[Token], places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The first and last token of everything that is worth a look, each run before those inside it."""
+        found = {(number, number) for number, token in enumerate(tokens) if not token.is_plain}
+        found.update(self._scanner.split_words(tokens, places), self._scanner.stretches(text, tokens, places))
+        return sorted(found, key=lambda run: (run[0], -run[1]))
+
+    def options(self, written: str) -> Options | None:
+        return (self._remembered if len(written) < 200 else self._find_options)(written)
+
+    def _find_options(self, written: str) -> Options | None:
+        if not (found := candidates(written, self.lexicon)):
             return None
-        fit = self._lexicon.fit
-        left, right = (
-            word.lower().replace("\u2019", "'") for word in surroundings.neighbours(proposal.start, proposal.end)
+        states = self._scorer.alone(self._features(written, found))
+        odds = states[:, 0].tolist()
+        rows = sorted(range(len(found)), key=odds.__getitem__, reverse=True)[: self._most_readings]
+        best, states = [found[row] for row in rows], states[rows]
+        texts = [*map(spelt, best)]
+        if len(parts := _apart([found[row] for row in rows if odds[row] > 0])) > 1:
+            # The parts of a token are changed independently, so the odds of changing them all multiply.
+            states = np.concatenate([states[:1], states])
+            states[0, 0] = sum(odds[found.index(part)] for part in parts)
+            best, texts = [best[0], *best], [_together(parts), *texts]
+        odds = states[:, 0].tolist()
+        lowest = max(0.0, odds[0]) - self._reach
+        count = sum([each > lowest for each in odds])
+        count *= count > 1 or lowest < 0
+        ends = [*map(Ends.of, best[: count or 1])]
+        return Options(
+            best[: count or 1], texts, ends, states[:count].copy(), odds, count, _shared_out(written, texts, odds)
         )
-        runs = proposal.runs or ("",)
-        kept = fit(left, runs[0]) + fit(runs[-1], right) + (max(0.0, fit(*runs)) if len(runs) == 2 else 0.0)
-        choices = []
-        for words, gain, tricks in proposal.choices:
-            context = fit(left, words.partition(" ")[0]) + fit(words.rpartition(" ")[2], right) - kept
-            choices.append(Choice(words, gain + _CONTEXT_WEIGHT * context, tricks))
-        if max(choice.gain for choice in choices) < _LOWEST_GAIN - 1:
-            return None
-        doubts = surroundings.doubts(proposal)
-        if surroundings.is_one_name(proposal.start, proposal.end):
-            choices = [choice for choice in choices if not choice.tricks & trick.JOIN]
-        weighed = [choice._replace(gain=choice.gain - self._doubt(choice, len(runs), *doubts)) for choice in choices]
-        best = max(weighed, key=lambda choice: choice.gain, default=None)
-        return _Reading(proposal, best) if best and best.gain > _LOWEST_GAIN - 1 else None
-
-    def _doubt(self, choice: Choice, runs: int, innocent: float, deliberate: float) -> float:
-        """How much of the place's doubts falls on this choice."""
-        tricks = choice.tricks
-        if tricks & trick.DELIBERATE & ~trick.SEPARATOR or runs > 2:
-            doubt = max(deliberate, 0.6 * innocent) if tricks & trick.INNOCENT else deliberate
-        elif tricks & ~(trick.SEPARATOR | trick.STRETCH):
-            doubt = innocent
-        else:
-            doubt = deliberate + (0.15 if deliberate < 0.5 else 0.6) * innocent
-        is_plainly_abuse = choice.words in self._lexicon.abusive and not tricks & (trick.SLIP | trick.MASK)
-        return 0.7 * doubt if is_plainly_abuse else doubt
-
-    def _whole_spellings(self, text: str, readings: Sequence[_Reading]) -> list[_Reading]:
-        """Drops words that were picked out of a longer row of single letters, as "def" is from the alphabet."""
-        starts, ends = {reading.proposal.start for reading in readings}, {reading.proposal.end for reading in readings}
-        kept = []
-        for reading in readings:
-            start, end, _, runs, _ = reading.proposal
-            if len(runs) > 1 and len(reading.choice.words) < 6 and reading.choice.words not in self._lexicon.abusive:
-                beside = [
-                    place for place, read in ((start - 2, start - 1 in ends), (end + 1, end + 1 in starts)) if not read
-                ]
-                letters = [text[place].lower() for place in beside if place >= 0 and _LONE_LETTER.match(text, place)]
-                if any(letter not in self._lexicon.plain for letter in letters):
-                    continue
-            kept.append(reading)
-        return kept
 
 
-def _with_brackets(text: str, start: int, end: int) -> tuple[int, int]:
-    """The span, with the outer halves of brackets that stand around its first or last letters, as in "(i)diot"."""
-    for opening, closing in ("()", "[]", "{}", "<>"):
-        marks = [mark for mark in text[start:end] if mark in (opening, closing)]
-        if marks:
-            start -= marks[0] == closing and text[start - 1 : start] == opening
-            end += marks[-1] == opening and text[end : end + 1] == closing and text.rindex(opening, start, end) > start
-    return start, end
+def _apart(found: Iterable[Candidate]) -> list[Candidate]:
+    """Of candidates in order of merit, those that overlap no better one."""
+    kept: list[Candidate] = []
+    for each in found:
+        start, end = len(each.lead), len(each.lead) + len(each.core)
+        if all(len(other.lead) >= end or len(other.lead) + len(other.core) <= start for other in kept):
+            kept.append(each)
+    return kept
 
 
-def _best_set(readings: Sequence[_Reading]) -> list[_Reading]:
-    """The readings that gain the most together without overlapping. Unlikely ones fill what the others leave."""
-    ordered = sorted(readings, key=lambda reading: (reading.proposal.end, reading.proposal.start))
-    ends = [reading.proposal.end for reading in ordered]
-    totals, before = [0.0], []
-    for reading in ordered:
-        gain = reading.choice.gain
-        before.append(bisect_right(ends, reading.proposal.start))
-        totals.append(max(totals[-1], totals[before[-1]] + max(gain, 0) + 1e-3 * 10 ** min(gain, 0)))
-    chosen, count = [], len(ordered)
-    while count:
-        if totals[count] > totals[count - 1]:
-            chosen.append(ordered[count - 1])
-            count = before[count - 1]
-        else:
-            count -= 1
-    return chosen[::-1]
+def _together(parts: Sequence[Candidate]) -> str:
+    text = parts[0].lead + parts[0].core + parts[0].trail
+    for part in sorted(parts, key=lambda part: -len(part.lead)):
+        text = (
+            text[: len(part.lead)] + spelt(part._replace(lead="", trail="")) + text[len(part.lead) + len(part.core) :]
+        )
+    return text
 
 
-def _in_company(readings: Sequence[_Reading]) -> list[_Reading]:
-    """Raises the odds of the readings that have sure ones nearby, and most where they use the same disguise."""
-    sure = [reading for reading in readings if reading.choice.gain > 1.5]
-    starts, raised = [reading.proposal.start for reading in sure], []
-    for reading in readings:
-        proposal, choice = reading
-        near = sure[bisect_left(starts, proposal.start - _COMPANY) : bisect_right(starts, proposal.end + _COMPANY)]
-        shared = [other.choice.tricks & choice.tricks & trick.DELIBERATE for other in near if other is not reading]
-        bonus = 0.35 * min(len(shared), 3) + 0.6 * any(tricks & ~trick.SEPARATOR for tricks in shared)
-        raised.append(_Reading(proposal, choice._replace(gain=choice.gain + bonus)))
-    return raised
+def _shared_out(written: str, texts: Sequence[str], odds: Sequence[float]) -> tuple[Reading, ...]:
+    """Probabilities from log odds against `written`."""
+    highest = max(0.0, *odds)
+    return _ranked(written, [(written, math.exp(-highest)), *zip(texts, [math.exp(each - highest) for each in odds])])  # noqa: B905
+
+
+def _ranked(written: str, weighed: Iterable[tuple[str, float]]) -> tuple[Reading, ...]:
+    weights = {written: 0.0}
+    for text, weight in weighed:
+        weights[text] = weights.get(text, 0.0) + weight
+    total = sum(weights.values())
+    return tuple(
+        [Reading(text, weights[text] / total) for text in sorted(weights, key=weights.__getitem__, reverse=True)]
+    )
+
+
+def _doubt(span: Span) -> float:
+    """The probability that it was not meant as it stands."""
+    return sum([probability for text, probability in span.readings if text != span.written])
+
+
+def _nested(findings: list[Finding]) -> list[Finding]:
+    """Of two spans that cross, the likelier stays. A span's own reading is shared out among the spans inside it."""
+    if all(one.span.end <= other.span.start for one, other in pairwise(findings)):
+        return findings
+    kept: list[Finding] = []
+    for finding in findings:
+        start, end = finding.span[:2]
+        # A run is only so long, so that those which cross it are among the last few.
+        crossed = [other for other in kept[-200:] if other.span.start < start < other.span.end < end]
+        if all(_doubt(other.span) < _doubt(finding.span) for other in crossed):
+            kept[-200:] = [*(other for other in kept[-200:] if other not in crossed), finding]
+    return list(_merged(kept))
+
+
+def _merged(findings: Sequence[Finding]) -> Iterator[Finding]:
+    at = 0
+    while at < len(findings):
+        (start, end, written, readings), candidate = findings[at]
+        stop = next(
+            (number for number in range(at + 1, len(findings)) if findings[number].span.start >= end), len(findings)
+        )
+        inner, at = list(_merged(findings[at + 1 : stop])), stop
+        own = dict(readings)
+        # Each way: the text so far, where it ends, and its probability.
+        ways, position = [("", own.pop(written))], 0
+        unchanged = ways[0][1]
+        for span, inner_candidate in inner:
+            between, position = written[position : span.start - start], span.end - start
+            longer = ((text + between + new, chance * each) for text, chance in ways for new, each in span.readings)
+            ways = nlargest(_MOST_READINGS, longer, key=lambda way: way[1])
+            unchanged *= 1 - _doubt(span)
+            if ways[0][1] > max(own.values(), default=0) and span.readings[0].text != span.written:
+                candidate = inner_candidate
+        others = {text + written[position:]: chance for text, chance in ways} | {written: max(0.0, unchanged)}
+        yield Finding(Span(start, end, written, _ranked(written, [*own.items(), *others.items()])), candidate)

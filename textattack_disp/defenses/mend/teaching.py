@@ -8,9 +8,7 @@ from pathlib import Path
 
 import regex
 
-from textattack_disp.defenses.mend import tricks as trick
-from textattack_disp.defenses.mend.lexicon import general_lexicon
-from textattack_disp.defenses.mend.reader import Reader
+from textattack_disp.defenses.mend.defense import reader
 from textattack_disp.errors import InputError
 from textattack_disp.files import read_json_object, write_json
 
@@ -30,7 +28,8 @@ def learn_words(texts: Iterable[str], language: str) -> dict[str, float]:
     commoner in these texts. One that reads as a disguise must occur three times. A text of one word, as in a list of
     words, is always learnt.
     """
-    lexicon = general_lexicon(language)
+    read = reader(language)
+    lexicon = read.lexicon
     counts: Counter[str] = Counter()
     listed = set()
     for text in texts:
@@ -39,17 +38,14 @@ def learn_words(texts: Iterable[str], language: str) -> dict[str, float]:
         if len(words) == 1:
             listed.add(words[0])
     is_list = 2 * len(listed) > len(counts)
-    reader, total, learnt = Reader(lexicon), max(counts.total(), 100_000), {}
+    total, learnt = max(counts.total(), 100_000), {}
     for word, count in counts.items():
         if word in lexicon.plain or not 1 < len(word) <= _MAX_WORD or word.isdigit():
             continue
-        findings = [] if is_list and word in listed else reader.read(word)
-        for edit, tricks, _ in findings:
-            is_disguise = tricks & trick.DELIBERATE and count < 3
-            is_slip = counts[edit.after] >= _SLIP_RATIO * count
-            if edit.score > 0.5 and (is_disguise or is_slip or not lexicon.abusive.isdisjoint(edit.after.split())):
-                break
-        else:
+        best = word if is_list and word in listed else read.alone(word)[0].text
+        is_disguise = count < 3 and not lexicon.letters.issuperset(word)
+        is_slip = counts[best] >= _SLIP_RATIO * count
+        if best == word or not (is_disguise or is_slip or lexicon.abusive.intersection(best.split())):
             learnt[word] = round(min(5.0, max(3.0, math.log10(count / total) + 8.5)), 1)
     return dict(sorted(learnt.items()))
 

@@ -1,83 +1,186 @@
-"""The quick look at a text that passes over its plain words, and picks out the stretches that need a search."""
+"""Cutting a text into tokens, passing over its plain words, and finding the runs of tokens that may belong together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
+import regex
+
+from textattack_disp.defenses.mend import glyphs
+from textattack_disp.defenses.mend.candidates import CLITIC, MIXED_CASE, folds, split
+from textattack_disp.defenses.mend.english import BOUNDARY
+from textattack_disp.defenses.mend.index import strokes
 from textattack_disp.defenses.mend.lexicon import NEGATED, Lexicon
-from textattack_disp.defenses.mend.passage import is_mocking
+from textattack_disp.defenses.mend.undressing import OVERRIDDEN, UNSEEN, undressed
 
-_TOKEN = re.compile(r"\S{1,20000}")
-_PUNCTUATION = ".,!?;:\"'()[]\u201c\u201d\u2018\u2019\u2026\u00bf\u00a1\u00ab\u00bb-"
-_CLITIC = re.compile(r"['\u2019](?:s|d|m|re|ve|ll)$|n['\u2019]t$")
+# A very long token is cut at its marks, so that joining a text up does not put it out of reach.
+_TOKEN = re.compile(r"\S{1,400}(?!\S)|\S{100,400}[,./_-]|\S+")
+_TOKEN_WITH_SPACES = regex.compile(rf"(?:{OVERRIDDEN}|(?<=[^\s<]){UNSEEN}(?=\S)|\S){{1,20000}}+")
+_PUNCTUATION = ".,!?;:\"'()[]\u201c\u201d\u2018\u2019\u2026\u00bf\u00ab\u00bb-"
+_HYPHEN = re.compile(r"(?<=\w)(?:--?|/)(?=\w)")
 _NUMBER = re.compile(r"[$\u00a3\u20ac]?[\d.,:/%-]*")
-_URL = re.compile(r"\W?https?://")
-_MAX_PASSAGE = 1500
-_MAX_GAP = 6
+_ADDRESS = re.compile(r"\w\w://|\bwww\.|\w\w\.(?:com|org|net|gov|edu)\b|\w@[\w.-]{2,60}\.[a-z]{2}\b|\w\w\.[a-z]{2}/\w")
+_CODE = re.compile(r"\w[(\[]\S|\w_\w|[={}]|\w\.\w\w+[.(]|^--?[a-z]|^[~.]?/\w|\\|\);|&&|::")
+_MOST_PIECES, _WIDEST_GAP = 60, 6
+# A name that is this well known outweighs any slip.
+_FAMOUS = 3.2
+
+
+class Traits(NamedTuple):
+    """What a token says of the text around it."""
+
+    foreign: float
+    native: bool
+    unknown: bool
+    informal: bool
+    capitalised: bool
+    shouted: bool
+    numeric: bool
+    code: bool
+    lone: bool
+    other_script: bool
+
+
+class Token(NamedTuple):
+    """`key` is its part in a word that was split; `head` and `tail` are those before and after its hyphens.
+
+    `first` and `last` are the words that its neighbours see."""
+
+    is_plain: bool
+    key: str
+    head: str
+    tail: str
+    first: str
+    last: str
+    traits: Traits
+
+
+def token_places(text: str) -> list[tuple[int, int]]:
+    """Tokens end at white space, but for that in a comment inside a word or in a stretch that is stored backwards."""
+    has_inner_spaces = "\u202e" in text or "<" in text
+    places = plain_places(text)
+    if not has_inner_spaces:
+        return places
+    wide = [
+        match.span() for match in _TOKEN_WITH_SPACES.finditer(text) if " " in match[0] and undressed(match[0])[0][1]
+    ]
+    covered = bytearray(len(text))
+    for start, end in wide:
+        covered[start:end] = b"\1" * (end - start)
+    return sorted(wide + [(start, end) for start, end in places if not (covered[start] or covered[end - 1])])
+
+
+def plain_places(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _TOKEN.finditer(text)]
 
 
 class Scanner:
-    """Finds the passages of a text, with one lexicon."""
+    """Looks at tokens with one lexicon, and remembers the recent ones."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._is_plain = lru_cache(maxsize=30_000)(self._looks_plain)
+        self._remembered = lru_cache(maxsize=30_000)(self._describe)
 
-    def passages(self, text: str) -> Iterator[tuple[int, int]]:
-        """The spans of the tokens that are no plain words, each with the neighbours that may be parts of it."""
-        plain, is_plain = self._lexicon.plain, self._is_plain
-        if all(token in plain or is_plain(token) for token in text.split()):
-            return
-        tokens = list(_TOKEN.finditer(text))
-        done = -1
-        for number, token in enumerate(tokens):
-            if number <= done or token[0] in plain or is_plain(token[0]):
+    def tokens(self, text: str, places: Sequence[tuple[int, int]]) -> list[Token]:
+        return [(self._remembered if end - start < 200 else self._describe)(text[start:end]) for start, end in places]
+
+    def split_words(self, tokens: Sequence[Token], places: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """The first and last token of each run whose letters make a word. Nothing outside a run bears on it."""
+        completes, familiar, count = self._lexicon.index.completes, self._lexicon.index.familiar_strokes, len(tokens)
+        for first, (token, second) in enumerate(pairwise(tokens)):
+            # Two whole words are passed over, unless they make a familiar one.
+            is_prose = (
+                token.is_plain
+                and second.is_plain
+                and len(token.key) > 1 < len(second.key)
+                and len(token.key + second.key) > 4
+            )
+            if is_prose and token.key + second.key not in familiar:
                 continue
-            first = last = number
-            while first - 1 > done and number - first < 8 and self._may_go_on(tokens, first - 1, number):
-                first -= 1
-            while (
-                last + 1 < len(tokens)
-                and tokens[last].end() - tokens[first].start() < _MAX_PASSAGE
-                and any(self._may_go_on(tokens, start, last + 1) for start in range(last, max(first, last - 5) - 1, -1))
+            for key in (token.key,) if token.key == token.tail else (token.key, token.tail):
+                for last in range(first + 1, min(count, first + _MOST_PIECES) if key else 0):
+                    piece = tokens[last]
+                    if places[last][0] - places[last - 1][1] > _WIDEST_GAP:
+                        break
+                    state = completes(key + piece.key)
+                    if piece.key and (state == 2 or (piece.head != piece.key and completes(key + piece.head) == 2)):
+                        yield first, last
+                    if not state:
+                        break
+                    key += piece.key
+
+    def stretches(
+        self, text: str, tokens: Sequence[Token], places: Sequence[tuple[int, int]]
+    ) -> Iterator[tuple[int, int]]:
+        """The first and last token of each longest run that is evenly spaced letters, or is upside down."""
+        lone = [number for number, token in enumerate(tokens) if token.traits.lone]
+        gaps = [(one, places[other][0] - places[one][1]) for one, other in pairwise(lone) if other == one + 1]
+        for _, group in groupby(enumerate(gaps), lambda each: (each[1][0] - each[0], each[1][1])):
+            run = [number for _, (number, _) in group]
+            if len(run) > 1:
+                yield run[0], run[-1] + 1
+        if glyphs.TURNED.search(text):
+            written = [text[start:end] for start, end in places]
+            for is_turnable, numbers in groupby(
+                range(len(tokens)), lambda at: bool(glyphs.TURNABLE.fullmatch(written[at]))
             ):
-                last += 1
-            yield tokens[first].start(), tokens[last].end()
-            done = last
+                turned = [number for number in numbers if is_turnable and self._looks_turned(written[number])]
+                if len(turned) > 1:
+                    yield turned[0], turned[-1]
 
-    def _may_go_on(self, tokens: list[re.Match[str]], first: int, last: int) -> bool:
-        """Whether one word could run through these tokens."""
-        if any(tokens[number + 1].start() - tokens[number].end() > _MAX_GAP for number in range(first, last)):
-            return False
-        parts = [token[0] for token in tokens[first : last + 1]]
-        parts[0], parts[-1] = parts[0].lstrip(_PUNCTUATION) or parts[0], parts[-1].rstrip(_PUNCTUATION) or parts[-1]
-        if all(len(part) == 1 for part in parts):
-            return True
-        joined = "".join(parts).lower()
-        if not joined.strip(self._lexicon.alphabet):
-            return joined in self._lexicon.targets or bool(self._lexicon.following(joined))
-        if len(parts) > 2:
-            return all(len(part) <= 2 for part in parts)
-        before, after = parts
-        if len(before) > 2 and before[-1] in ".,?:;":
-            return False
-        if before.isalpha() and before.isascii() and len(before) > 2:
-            return bool(self._lexicon.following(before.lower())) and after[0] not in "#(\"'["
-        return min(len(before), len(after)) <= 3 or not self._is_plain(after) or len(before) <= 5
+    def _looks_turned(self, written: str) -> bool:
+        zipf, core = self._lexicon.zipf, split(written)[1]
+        return not core.isascii() or zipf.get(glyphs.upright(core[::-1]), 0) > zipf.get(core, 0) + 1
 
-    def _looks_plain(self, token: str) -> bool:
+    def _describe(self, written: str) -> Token:
         lexicon = self._lexicon
-        word = token.strip(_PUNCTUATION)
-        key = word.lower()
-        if key not in lexicon.plain and lexicon.english:
-            if key.endswith(("'t", "\u2019t")) and key[:-2] in NEGATED:
-                return True
-            key = _CLITIC.sub("", key)
-            if token in ("'s", "'d", "'m", "'re", "'ve", "'ll"):
-                return True
-        if key in lexicon.plain:
-            return not is_mocking(word, lexicon)
-        # A name or an acronym that is this well known outweighs any slip.
-        if word[:1].isupper() and len(key) > 3 and key.isalpha() and key.isascii() and lexicon.zipf.get(key, 0) > 2.9:
-            return True
-        return (bool(_NUMBER.fullmatch(key)) and token[0] != "(") or bool(_URL.match(token))
+        word = written.strip(_PUNCTUATION)
+        whole = word.casefold().replace("\u2019", "'")
+        key = whole if whole.isalpha() else CLITIC.sub("", whole)
+        zipf, foreign = lexicon.zipf.get(key, 0), lexicon.foreign_zipf(key)
+        if key in lexicon.plain or (whole.endswith("'t") and whole[:-2] in NEGATED):
+            # A bracket or an exclamation mark may be the word's first letter.
+            opened = {"(": "c", "!": "i"}.get(written[0], " ") + key
+            is_plain = not (MIXED_CASE.search(word) or (opened in lexicon.words and ")" not in written))
+        elif word.isalpha():
+            is_plain = word.isascii() and word.istitle() and len(key) > 3 and zipf > _FAMOUS
+        else:
+            is_plain = bool(_NUMBER.fullmatch(key)) or (bool(_ADDRESS.search(key[:2000])) and max(key) < "\U000e0000")
+        piece = key if key.isalpha() and key.isascii() else self._piece(word or written)
+        if CLITIC.fullmatch(written):
+            is_plain, piece = True, "??"
+        # A word that was split may be one half of a compound.
+        halves = (
+            [self._piece(half) if half else "?" for half in _HYPHEN.split(word, maxsplit=9)]
+            if _HYPHEN.search(word)
+            else [piece]
+        )
+        traits = Traits(
+            max(0.0, min(2.0, foreign - zipf)),
+            zipf > 4 and zipf >= foreign - 0.5,
+            key.isalpha() and key not in lexicon.plain,
+            bool(lexicon.english) and (key in lexicon.english.informal or (len(key) < 4 and key.isalpha() and key not in lexicon.words)),  # type: ignore[union-attr]
+            word[:1].isupper() and len(word) > 1,
+            word.isupper() and len(word) > 1,
+            not key.isalpha() and any(map(str.isdigit, key)),
+            not word.isalpha() and bool(_CODE.search(written[:200])),
+            (len(piece) == 1 and len(word) < 4) or (len(written) == 1 and written in "'\u2019"),
+            word.isalpha() and min(word) > "\u036f",
+        )  # fmt: skip
+        first = BOUNDARY if written[0] in ".,!?;:" else whole
+        return Token(
+            is_plain,
+            strokes(piece),
+            strokes(halves[0]),
+            strokes(halves[-1]),
+            first,
+            BOUNDARY if written[-1] in ".,!?;:" else whole,
+            traits,
+        )
+
+    def _piece(self, written: str) -> str:
+        if len(written) > 24:
+            return "?"
+        return next(folds(CLITIC.sub("", undressed(written)[0][0]), self._lexicon))[0]
