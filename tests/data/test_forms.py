@@ -94,6 +94,8 @@ def test_every_form_gives_the_same_rows(saved, name, content):
         ("a.tsv", 'ham\tAt six, then.\nham\tShe said,"soon" too.\n', ["At six, then.", 'She said,"soon" too.']),
         ("a.csv", "text,label\ntotal,0\ngood,1\nTotal,1\n", ["total", "good"]),
         ("a.json", '["good", "bad"]', ["good", "bad"]),
+        ("a.jsonl", '{"text": "good"}\n{"text": null}\n{"id": 3}\n{"text": "bad"}', ["good", "bad"]),
+        ("a.txt", "Yes, at six\nNo, never\nYes, soon, I hope", ["Yes, at six", "No, never", "Yes, soon, I hope"]),
     ],
 )
 def test_titles_totals_and_quotes_do_not_hide_or_add_texts(saved, name, content, texts):

@@ -8,15 +8,13 @@ from hypothesis import given, strategies
 from textattack_disp import InputError
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_texts
-from textattack_disp.data.rewriting import rewriting
+from textattack_disp.data.rewriting import rewrite as rewrite_file
 
 
 def rewrite(path, content, change):
     if content is not None:
         path.write_bytes(content.encode())
-    with rewriting(path, path, Columns()) as parts:
-        for part in parts:
-            part.write(list(map(change, part.texts)))
+    rewrite_file(path, path, lambda texts: map(change, texts), Columns())
     return path
 
 
@@ -32,8 +30,11 @@ def rewrite(path, content, change):
         ("a.txt", "text\tlabel\tuser\n@\tneg\t%\n@\tpos\t%\n"),
         ("a.txt", "a @,%1\nb @,%2\nc @,%1\nd @,%2\ne @,%1\n"),
         ("a.txt", "Well @, I said @\r\n\r\n\t@, and so on @, @\r{@}"),
-        ("a.train", "__label__% , @\n@ __label__% __label__%% @ \n"),
-        ("a.jsonl", '\ufeff{"Text":"@ \\u00e9", "a":1.000000000000000001,"x":1e400,"m":{"text":"%"}}\r\n{"Text":null}'),
+        ("a.train", "@\n__label__% , @\n@ __label__% __label__%% @ \n"),
+        (
+            "a.jsonl",
+            '\ufeff{"Text":"@ \\u00e9", "a":1.000000000000000001,"x":1e400,"m":{"text":"%"}}\r\n{"Text":null}\n{"a":"%"}',
+        ),
         ("a.txt", '{"text": "@ é", "id": "%"}\n{"text": "@"}\n'),
         ("a.json", '{"hypothesis":{"%":"@","1":"@"},"premise":{"%":"@","1":"@"},"label":{"%":"%","1":1}}'),
         ("a.json", '\ufeff{"columns": ["id", "text"],\r\n "data": [["%", "@"]]}'),
@@ -63,6 +64,11 @@ def test_any_new_text_is_read_back(tmp_path_factory, changes, mark):
 def test_a_text_that_cannot_be_quoted_keeps_to_its_line(tmp_path, name, content):
     path = rewrite(tmp_path / name, content, lambda text: text.replace("@", "a\nb"))
     assert path.read_text() == content.replace("@", "a b")
+
+
+def test_restore_refuses_a_defence_that_only_decides(cli):
+    code, _, errors = cli("restore", "a l1e", "--defense", "fgws")
+    assert (code, "decides by a model's answers" in " ".join(errors.split())) == (1, True)
 
 
 def test_a_field_that_is_no_text_is_refused(tmp_path):

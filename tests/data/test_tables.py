@@ -21,6 +21,7 @@ SEMICOLONS = CSV.replace(",1", ";1").replace(",0", ";0").replace(",label", ";lab
         ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("a.CSV", SEMICOLONS.encode()),
         ("a.tsv", SEMICOLONS.replace(";1", "\t1").replace(";0", "\t0").replace(";l", "\tl").encode()),
+        ("a.tsv", b'text\tlabel\t\t\n"a ""fine"", warm; film"\t1\t\t\nNA\t0\t\t\n"two\nlines"\t1\t\t\n'),
         ("a.csv", CSV.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.csv", CSV.replace("text,label", " Text,LABEL ").encode()),
         ("a.csv", ("Reviews, spring,\n,\n" + CSV.replace("NA,0\n", "NA,0.0\n,\n\n")).encode()),

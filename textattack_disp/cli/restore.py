@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import chain, islice, repeat, tee
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from rich.text import Text
 from typer import Argument, Option
@@ -20,8 +20,8 @@ from textattack_disp.cli.options import TextColumn
 from textattack_disp.cli.terminal import console
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_inputs
-from textattack_disp.data.rewriting import Part, rewriting
-from textattack_disp.defenses.rewriter import Rewriter
+from textattack_disp.data.rewriting import rewrite
+from textattack_disp.defenses.rewriter import Rewriter, as_rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.registry.defenses import DEFAULT_DEFENSE, RESTORING
 from textattack_disp.text.edits import Restoration, invert
@@ -31,8 +31,6 @@ _TEXTS_PER_BATCH = 64
 _ROWS_PER_TASK = 500
 _CHARACTERS_PER_BATCH = 1_000_000
 _FILE_HELP = "CSV, TSV, JSON Lines, Parquet, or plain text with one text a line. Default: standard input."
-
-Item = TypeVar("Item")
 
 
 def restore(
@@ -61,9 +59,11 @@ def restore(
     if out:
         if texts or as_json or not input_file or str(input_file) == "-":
             raise InputError("--out writes a file again: give it --input FILE, and no texts or --json")
-        with rewriting(input_file, out, columns, split) as parts:
-            outcome = _rewrite(parts, load, defense, workers)
-        console(stderr=True).print(printable(f"Wrote {out}: {outcome}"))
+        counts: Counter[str] = Counter()
+        rewrite(input_file, out, partial(_restored, load, defense, workers, counts), columns, split)
+        changed = f"{counts['changed']:,} of {counts['texts']:,} texts changed."
+        rejected = f" The defence rejects {counts['rejected']:,}; --json shows which." if counts["rejected"] else ""
+        console(stderr=True).print(printable(f"Wrote {out}: {changed}{rejected}"))
         return
 
     is_piped = str(input_file) == "-" or not (texts or input_file)
@@ -72,7 +72,7 @@ def restore(
     rows = read_inputs(input_file, columns, split) if input_file else ()
     read = _piped_lines(encoding) if is_piped else chain.from_iterable(rows)
     # Whoever feeds a pipe may be waiting for each answer.
-    batches = _batches(chain(texts or [], read), 1 if is_piped else _TEXTS_PER_BATCH, len)
+    batches = _batches(chain(texts or [], read), 1 if is_piped else _TEXTS_PER_BATCH)
     # Read ahead, so that a missing file is reported before the models load.
     first = list(islice(batches, 1))
     if is_piped and not first and not input_file:
@@ -90,28 +90,23 @@ def restore(
 def _load(name: str, **options: Any) -> Rewriter:
     from textattack_disp.defenses.loading import load_defense
 
-    return load_defense(name, **options)
+    return as_rewriter(load_defense(name, **options))
 
 
-def _rewrite(parts: Iterable[Part], load: Callable[[], Rewriter], name: str, workers: int | None) -> str:
+def _restored(
+    load: Callable[[], Rewriter], name: str, workers: int | None, counts: Counter[str], texts: Iterator[str]
+) -> Iterator[str]:
     from textattack_disp.defenses.mend.defense import Mend
     from textattack_disp.defenses.parallel import restore_batches
 
-    counts: Counter[str] = Counter()
     is_mend = isinstance(loaded := load(), Mend)
     # A defence with an encoder uses every core as it is, and somebody's own may not bear copying.
     workers = workers or (_cores() if is_mend or name == "sc" else 1)
-    groups, again = tee(_batches(parts, _ROWS_PER_TASK, lambda part: sum(map(len, part.texts))))
-    batches = ([text for part in group for text in part.texts] for group in again)
-    copy = partial(next, repeat(loaded)) if is_mend else load
-    for restorations, group in zip(restore_batches(loaded, copy, batches, workers), groups, strict=True):
-        restored = (restoration.text for restoration in restorations)
-        for part in group:
-            part.write(list(islice(restored, len(part.texts))))
-        counts.update(texts=len(restorations), changed=sum(bool(each.edits) for each in restorations))
-        counts.update(rejected=sum(each.rejected for each in restorations))
-    rejected = f" The defence rejects {counts['rejected']:,}; --json shows which." if counts["rejected"] else ""
-    return f"{counts['changed']:,} of {counts['texts']:,} texts changed.{rejected}"
+    copy = partial(as_rewriter, loaded) if is_mend else load
+    for batch in restore_batches(loaded, copy, _batches(texts, _ROWS_PER_TASK), workers):
+        changed, rejected = sum(bool(each.edits) for each in batch), sum(each.rejected for each in batch)
+        counts.update(texts=len(batch), changed=changed, rejected=rejected)
+        yield from (each.text for each in batch)
 
 
 def _cores() -> int:
@@ -126,14 +121,14 @@ def _piped_lines(encoding: str | None) -> Iterator[str]:
         raise InputError(f"standard input cannot be read ({error}); name its encoding with --encoding") from error
 
 
-def _batches(items: Iterable[Item], count: int, size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+def _batches(items: Iterable[str], count: int) -> Iterator[list[str]]:
     """The items before a bad one still come out, and then its error."""
-    batch: list[Item] = []
+    batch: list[str] = []
     size = 0
     try:
         for item in items:
             batch.append(item)
-            size += size_of(item)
+            size += len(item)
             if len(batch) == count or size > _CHARACTERS_PER_BATCH:
                 yield batch
                 batch, size = [], 0

@@ -1,5 +1,6 @@
 """Parquet files and hub data sets."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,24 +15,21 @@ class NamedLabel(int):
     name: str
 
 
-def parquet_batches(path: Path) -> Iterator[Any]:
+def parquet_batches(path: Path, names: list[str] | None = None) -> Iterator[Any]:
     """The first is empty, so that a file without rows has a schema too."""
     from pyarrow import ArrowException, RecordBatch, parquet
 
     try:
         with opener(path)(path, "rb") as file:
             yield RecordBatch.from_pylist([], (table := parquet.ParquetFile(file)).schema_arrow)
-            yield from table.iter_batches(4096)
+            yield from table.iter_batches(4096, columns=names)
     except (ArrowException, OSError, EOFError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {first_line(error)}") from error
 
 
 def read_parquet(path: Path) -> Iterator[Record]:
-    schema, features = next(batches := parquet_batches(path)).schema, {}
-    if b"huggingface" in (schema.metadata or {}):
-        from datasets import Features
-
-        features = Features.from_arrow_schema(schema)
+    notes = (next(batches := parquet_batches(path)).schema.metadata or {}).get(b"huggingface", "{}")
+    features = json.loads(notes).get("info", {}).get("features", {})
     yield from _records(str(path), (row for batch in batches for row in batch.to_pylist()), features)
 
 
@@ -49,24 +47,22 @@ def read_hub_set(name: str, split: str) -> Iterator[Record]:
 
 def read_dataset(dataset: Any, source: str) -> Iterator[Record]:
     """`dataset` is a `datasets.Dataset`."""
-    return _records(source, iter(dataset.with_format(None)), dataset.features or {})
+    return _records(source, iter(dataset.with_format(None)), dataset.features.to_dict() if dataset.features else {})
 
 
 def _records(source: str, rows: Iterator[dict[str, Any]], features: Mapping[str, Any]) -> Iterator[Record]:
     # A list of labels has its names on the feature inside.
-    found = {column: getattr(getattr(each, "feature", each), "names", None) for column, each in features.items()}
-    named = {column: names for column, names in found.items() if names}
+    found = {column: each.get("feature", each) for column, each in features.items() if isinstance(each, dict)}
+    named = {column: each["names"] for column, each in found.items() if "names" in each and "_type" in each}
     for number, row in enumerate(rows):
-        yield f"{source}, row {number}", row | {column: _named(row[column], names) for column, names in named.items()}
+        yield f"{source}, row {number}", row | {key: _named(row[key], named[key]) for key in named.keys() & row}
 
 
 def _named(label: Any, names: Sequence[str]) -> Any:
     if isinstance(label, list):
         return [_named(item, names) for item in label]
-    if label is None or label == -1:
-        return None
-    if not 0 <= label < len(names):
-        return label
+    if label not in range(len(names)):
+        return None if label == -1 else label
     named = NamedLabel(label)
     named.name = names[label]
     return named

@@ -33,7 +33,7 @@ class _Dialect(NamedTuple):
             return line[2]
 
         quoting: Any = csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE
-        options: Any = {"delimiter": self.delimiter, "quoting": quoting, "skipinitialspace": self.is_padded}
+        options = {"delimiter": self.delimiter, "quoting": quoting, "skipinitialspace": self.is_padded}
         try:
             for cells in csv.reader(map(take, lines), strict=True, **options):
                 if "".join(cells).strip():
@@ -59,9 +59,8 @@ class _Dialect(NamedTuple):
 
 
 def read_delimited(path: Path, columns: Columns) -> Rows:
-    lines: Callable[[], Iterator[Line]] = partial(raw_lines, path, columns.encoding)
-    if not path.is_file():
-        lines = list(lines()).__iter__
+    read = partial(raw_lines, path, columns.encoding)
+    lines: Callable[[], Iterator[Line]] = read if path.is_file() else list(read()).__iter__
     top, place = list(islice(lines(), _LINES_CONSULTED)), f"{path}, line"
     delimiter, rows = _split_top(path, top, columns)
     if not rows:
@@ -82,12 +81,14 @@ def is_table(path: Path, columns: Columns) -> bool:
     known = [columns.count_known(row.cells) for row in rows[:MAX_TITLE_ROWS]]
     rows = rows[(titles := count_titles(rows)) :]
     split = [row for row in rows if row.filled > 1]
-    if 2 in known or (2 * len(split) > len(rows) > titles and (known[titles] or delimiter == "\t")):
+    if 2 in known or len(split) <= titles:
+        return 2 in known
+    if 2 * len(split) > len(rows) and (known[titles] or delimiter == "\t"):
         return True
     for end in (0, -1):
         labels = [row.cells[end].strip() for row in split[1:] or split if len(row.cells[end].split()) == 1]
         is_column = all(map(is_value, labels)) or 1 < len(set(labels)) <= len(labels) / 2
-        if labels and is_column and len(labels) >= 0.9 * (len(rows) + titles // 2 - 1):
+        if labels and is_column and len(labels) >= 0.9 * (len(rows) - 1):
             return True
     return False
 

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,8 @@ from typing import Any
 from textattack_disp.data.columns import Columns, LabelColumnError, NoLabelsError
 from textattack_disp.data.grid import SPILT
 from textattack_disp.data.label_cells import flatten, is_missing, label_name, parse_label
-from textattack_disp.data.sources import read_source, read_unlabelled, source_name
+from textattack_disp.data.sources import read_source, read_unlabelled, source_name, with_texts
 from textattack_disp.errors import InputError
-from textattack_disp.text.limits import check_length
 from textattack_disp.text.printable import printable
 
 DEMO_FILE = Path(__file__).parent.parent / "shipped" / "demo-model-labelled.jsonl"
@@ -35,23 +33,15 @@ class Example:
 
 @dataclass(frozen=True)
 class Data:
-    """What was read.
-
-    Args:
-        examples: The labelled rows. Each keeps its place among all rows as its index.
-        source: The file's, data set's or object's name.
-        text_columns: The columns that the texts came from.
-        label_column: The column that the labels came from, or the head that was looked for in lists of labels.
-        left_out: The number of rows that are no examples, by cause.
-        written_label_column: The column that the labels came from, even if it holds lists.
-        spilt: The number of rows whose text was joined from several cells.
-    """
+    """What was read. Each example keeps its place among all the rows as its index."""
 
     examples: list[Example]
     source: str = "the data"
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
+    """The column that the labels came from, or the head that was looked for in lists of labels."""
     left_out: Mapping[str, int] = field(default_factory=dict)
+    """The number of rows that are no examples, by cause."""
     written_label_column: str | None = None
     spilt: int = 0
 
@@ -80,42 +70,33 @@ def read_data(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None 
         split: The split of a hub data set, or the sheet of a workbook.
     """
     name, found = source_name(source), read_source(source, columns, split)
-    columns = found.columns
-    rows: list[tuple[str, dict[str, Any]]] = []
-    cells: list[Any] = []
+    rows: list[tuple[str, dict[str, Any], Any]] = []
     label_column, no_column = None, None
-    for place, record in found.records:
-        with at_place(place):
-            text_columns = columns.find_texts(record)
-        rows.append((place, {column: record[column] for column in text_columns}))
+    for place, record, fields in with_texts(found):
         try:
-            label_column = columns.find_label(record)
-            cells.append(record[label_column])
+            cell = record[label_column := found.columns.find_label(record)]
         except InputError as error:
             # In JSON a row without a label may simply lack the field.
-            no_column = no_column or type(error)(f"{place}: {error}")
-            if columns.could_be_label(record):
+            kind = NoLabelsError if isinstance(error, LabelColumnError) else InputError
+            cell, no_column = None, no_column or kind(f"{place}: {error}")
+            if found.columns.could_be_label(record):
                 raise type(error)(f"{place}: {error}") from error
-            cells.append(None)
+        rows.append((place, {key: text if text is None else str(text) for key, text in fields.items()}, cell))
     if label_column is None:
-        if isinstance(no_column, LabelColumnError):
-            raise NoLabelsError(str(no_column)) from no_column
         raise no_column or InputError(f"{name} holds no examples")
-    with at_place(f"{name}, column {label_column!r}"):
-        labels, head = flatten(cells, columns.heads)
 
-    examples, left_out = [], found.counts
+    examples, left_out, place = [], found.counts, f"{name}, column {label_column!r}"
     spilt = left_out.pop(SPILT, 0)
-    for index, ((place, texts), label) in enumerate(zip(rows, labels, strict=True)):
-        if is_missing(label):
-            left_out["without a label"] += 1
-        elif None in texts.values():
-            left_out["without a text"] += 1
-        else:
-            with at_place(place):
-                examples.append(
-                    Example(index, checked_texts(texts), parse_label(label), label_name(label), cells[index])
-                )
+    try:
+        labels, head = flatten([cell for *_, cell in rows], columns.heads)
+        for index, label in enumerate(labels):
+            place, fields, cell = rows[index]
+            if is_missing(label) or None in fields.values():
+                left_out["without a label" if is_missing(label) else "without a text"] += 1
+            else:
+                examples.append(Example(index, tuple(fields.values()), parse_label(label), label_name(label), cell))
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from error
     if not examples:
         kind = NoLabelsError if all(map(is_missing, labels)) else InputError
         raise kind(f"{name} holds no examples: " + ", ".join(f"{_rows(n)} {why}" for why, n in left_out.items()))
@@ -140,30 +121,15 @@ def read_texts(path: Path, columns: Columns = _USUAL_COLUMNS) -> Iterator[str]:
 def read_inputs(source: Any, columns: Columns = _USUAL_COLUMNS, split: str | None = None) -> Iterator[tuple[str, ...]]:
     """As `read_texts`, from any source, with each row's text or pair as a tuple."""
     found = read_unlabelled(source, columns, split)
-    for place, record in found.records:
-        with at_place(place):
-            texts = checked_texts({name: record[name] for name in found.columns.find_texts(record)})
-        yield texts
+    for *_, texts in with_texts(found):
+        if None in texts.values():
+            found.counts["without a text"] += 1
+        else:
+            yield tuple(map(str, texts.values()))
     for cause, count in found.counts.items():
         done = "Joined the cells of" if cause == SPILT else "Left out"
         logging.getLogger(__name__).warning("%s %s %s.", done, _rows(count), cause)
 
 
-@contextmanager
-def at_place(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from error
-
-
 def _rows(count: int) -> str:
     return f"{count:,} {'row' if count == 1 else 'rows'}"
-
-
-def checked_texts(fields: dict[str, Any]) -> tuple[str, ...]:
-    for name, text in fields.items():
-        if not isinstance(text, str):
-            raise InputError(f"'{name}' is not a string")
-        check_length(text, f"'{name}'")
-    return tuple(map(str, fields.values()))

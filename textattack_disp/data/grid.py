@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from statistics import mode
 
 import regex
 
@@ -35,7 +36,7 @@ def read_grid(place: str, rows: Iterable[Row], columns: Columns, delimiter: str 
     if (at := find_header(place, top, columns)) is None:
         header, body = None, top[count_titles(top) :]
         counts = +Counter({"above the table": len(top) - len(body)})
-        names = [f"column {number}" for number in range(1, _usual_width(body) + 1)]
+        names = [f"column {number}" for number in range(1, mode(row.width for row in body) + 1)]
         columns = _by_number(_by_content(place, body, len(names), columns), names)
     else:
         header, body, counts = top[at], top[at + 1 :], Counter()
@@ -84,26 +85,17 @@ def _data_rows(
         first, *others = filter(None, map(str.strip, row.cells))
         word = row.cell(text) in ("", first) and _TOTAL.fullmatch(first)
         # "average" is a review too. Beside a label, and not the column's total, it is an example.
-        if word and row.cell(text) and cell:
-            is_total = (
-                cell[-1].isdecimal() if number is None else not word[1] and (0 != number == total or number > highest)
-            )
-        else:
-            is_total = bool(word)
+        is_sum = word and not word[1] and number and (number == total or number > highest)
+        is_example = row.cell(text) and cell and (not cell[-1].isdecimal() if number is None else not is_sum)
         if header and row.cells == header.cells:
             counts["repeating the header"] += 1
-        elif is_total and any(map(is_value, others)):
+        elif word and not is_example and any(map(is_value, others)):
             totals.append(row)
         else:
             yield from (*totals, row)
             totals.clear()
             total, highest = total + (number or 0), max(highest, number or 0)
     counts.update("with a total" for _ in totals)
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    widths = [row.width for row in rows]
-    return max(dict.fromkeys(widths), key=widths.count)
 
 
 def _misfit(row: Row, header: Row | None, width: int) -> str:

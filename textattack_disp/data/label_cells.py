@@ -32,10 +32,12 @@ def label_name(cell: Any) -> str | None:
     return str(cell).lower() if isinstance(cell, bool) else getattr(cell, "name", None)
 
 
-def is_missing(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return cell.strip() in _NO_LABEL
+def is_null(cell: Any) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def is_missing(cell: Any) -> bool:
+    return cell.strip() in _NO_LABEL if isinstance(cell, str) else is_null(cell)
 
 
 def flatten(cells: Sequence[Any], heads: Sequence[str]) -> tuple[Sequence[Any], str | None]:

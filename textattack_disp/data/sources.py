@@ -1,5 +1,6 @@
 """Which reader a source needs."""
 
+from collections.abc import Iterator
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
@@ -14,9 +15,11 @@ from textattack_disp.data.delimited import is_table, read_delimited
 from textattack_disp.data.files import format_suffix, read_records, read_text
 from textattack_disp.data.grid import Rows
 from textattack_disp.data.json_documents import flat_task, read_json
+from textattack_disp.data.label_cells import is_null
 from textattack_disp.data.labelled_lines import label_pattern, read_labelled_lines, read_plain_lines
 from textattack_disp.data.objects import read_object
 from textattack_disp.errors import InputError
+from textattack_disp.text.limits import check_length
 
 _START = 10_000
 _DELIMITED = (".csv", ".tsv", ".tab")
@@ -32,11 +35,11 @@ def source_name(source: Any) -> str:
 
 def is_plain_lines(source: Any, columns: Columns) -> bool:
     """Whether `source` is a file with one text a line and nothing else. Neither its name nor its start says more."""
-    if not isinstance(source, str | PathLike) or columns.texts or columns.label:
+    path = Path(source if isinstance(source, str | PathLike) else ".")
+    if columns.texts or columns.label or format_suffix(path) in WITH_COLUMNS or path.is_dir() or not path.exists():
         return False
-    if format_suffix(path := Path(source)) in WITH_COLUMNS or not path.is_file():
-        return format_suffix(path) not in WITH_COLUMNS and path.exists() and not path.is_dir()
-    start = read_text(path, columns.encoding, _START)
+    if not (start := read_text(path, columns.encoding, _START) if path.is_file() else ""):
+        return True
     return not (_JSON.match(start) or label_pattern(path, columns.encoding, start) or is_table(path, columns))
 
 
@@ -74,3 +77,24 @@ def read_source(source: Any, columns: Columns, split: str | None, *, locate: boo
     if pattern := label_pattern(path, columns.encoding, start):
         return Rows(read_labelled_lines(path, columns.encoding, pattern), columns)
     return read_delimited(path, columns)
+
+
+def with_texts(found: Rows) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each record's place, its fields, and its checked texts by column. A text that is missing is None."""
+    names: tuple[str, ...] = ()
+    for place, record in found.records:
+        try:
+            names = found.columns.find_texts(record)
+        except InputError as error:
+            # Some programs write no field for a null.
+            if not names or found.columns.could_be_text(record):
+                raise InputError(f"{place}: {error}") from error
+        cells = {name: record.get(name) for name in names}
+        yield place, record, {k: None if is_null(v) else checked_text(v, f"{place}: {k!r}") for k, v in cells.items()}
+
+
+def checked_text(cell: Any, place: str) -> str:
+    if not isinstance(cell, str):
+        raise InputError(f"{place} is not a string")
+    check_length(cell, place)
+    return cell
