@@ -31,11 +31,8 @@ def rewrite(path, content, change):
         ("a.txt", "a @,%1\nb @,%2\nc @,%1\nd @,%2\ne @,%1\n"),
         ("a.txt", "Well @, I said @\r\n\r\n\t@, and so on @, @\r{@}"),
         ("a.train", "@\n__label__% , @\n@ __label__% __label__%% @ \n"),
-        (
-            "a.jsonl",
-            '\ufeff{"Text":"@ \\u00e9", "a":1.000000000000000001,"x":1e400,"m":{"text":"%"}}\r\n{"Text":null}\n{"a":"%"}',
-        ),
-        ("a.txt", '{"text": "@ é", "id": "%"}\n{"text": "@"}\n'),
+        ("a.jsonl", '\ufeff{"Text":"@ \\u00e9", "a":1.000000000000000001,"x":1e400,"m":{"text":"%"}}\r\n'),
+        ("a.txt", '{"text": "@ é", "id": "%"}\n{"text": null}\n{"a": "%"}\n{"text": "@"}'),
         ("a.json", '{"hypothesis":{"%":"@","1":"@"},"premise":{"%":"@","1":"@"},"label":{"%":"%","1":1}}'),
         ("a.json", '\ufeff{"columns": ["id", "text"],\r\n "data": [["%", "@"]]}'),
         ("a.json", '[{"annotations": [{"result": [{"value": {"choices": ["%"]}}]}], "data": {"text": "@"}}]'),

@@ -26,7 +26,7 @@ def format_suffix(path: Path) -> str:
 
 
 def opener(path: Path) -> Callable[..., IO[Any]]:
-    return gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[return-value]
+    return gzip.open if path.suffix.lower() == ".gz" else open
 
 
 def read_text(path: Path, encoding: str | None = None, size: int = -1) -> str:

@@ -65,9 +65,10 @@ def read_grid(place: str, rows: Iterable[Row], columns: Columns, delimiter: str 
             if width > len(names):
                 counts[SPILT] += 1
             record = dict(zip(names, row.cells, strict=False))
-            for column in texts if row.span else ():
-                spans = list(map(row.span, range(column, max(width, len(names)) if column == last else column + 1)))
-                record[names[column]] = located(delimiter.join(span.text for span in spans), *spans)
+            for column in texts:
+                if row.span:
+                    spans = list(map(row.span, range(column, width if column == last < width else column + 1)))
+                    record[names[column]] = located(delimiter.join(span.text for span in spans), *spans)
             yield f"{place} {row.number}", record
 
     return Rows(records(), columns, counts)
