@@ -72,7 +72,7 @@ def test_one_option_picks_the_half_for_every_attack(bench, tmp_path, trained_cla
         assert trial.perturbed[field] != PAIR[field] or trial.attack == "latent-fgsm", trial.attack
 
 
-@pytest.mark.parametrize("name", ["disguise"])
+@pytest.mark.parametrize("name", ["disguise", "disp-swap", "deepwordbug"])
 def test_a_models_chance_errors_are_no_wins(bench, name):
     rng, data = Random(3), [(row["text"], 1) for row in toys.reviews(20)]
     trials = bench(data, name, lambda texts: [int(rng.random() > 0.02) for _ in texts], scores=None, query_budget=100)

@@ -31,9 +31,6 @@ class BuiltAttack(NamedTuple):
     target_class: int | None = None
 
 
-Aimed = BuiltAttack
-
-
 def aim(
     recipe: Recipe,
     victim: Victim,

@@ -25,7 +25,7 @@ from textattack_disp.results.wording import counted
 from textattack_disp.run.cluster import Cluster
 from textattack_disp.run.forecast import Forecast
 from textattack_disp.run.resuming import resume
-from textattack_disp.run.sample import Sample, draw_cases, make_probe, read_labelled
+from textattack_disp.run.sample import Sample, draw_cases, make_probe, read_labelled, warn_of_labels
 from textattack_disp.run.settings import Setup
 from textattack_disp.run.tasks import Finished, plan
 from textattack_disp.text.printable import printable
@@ -100,6 +100,7 @@ class _Start:
         setup, guards, note = with_guard(setup, sample, subject, folder)
         worker = Worker(setup, probe, subject)
         _log.info("%s", "\n".join(filter(None, [data.describe(), note and printable(note)])))
+        warn_of_labels(sample.cases, subject)
         record = replace(self._record(setup, worker, data, sample), guard_note=note)
         with folder.locked():
             if earlier := folder.earlier_record():

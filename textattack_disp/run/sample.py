@@ -98,7 +98,6 @@ def draw_cases(data: Data, subject: "Subject", options: Description, earlier: Re
         cases += spared[: earlier.spared if earlier else _spared_count(rows, cases, spared, options)]
     judged = {text_key(case.texts) for case in cases}
     others = [row for row in rows if text_key(row.texts) not in judged]
-    _warn_of_labels(cases, subject)
     return Sample(sorted(cases, key=lambda case: case.example), others, only, target)
 
 
@@ -127,7 +126,7 @@ def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequen
     return count if options.only_class is None else min(count, len(spared) - kept_out)
 
 
-def _warn_of_labels(cases: Sequence[Case], subject: "Subject") -> None:
+def warn_of_labels(cases: Sequence[Case], subject: "Subject") -> None:
     """A long run should not end before the user hears of it."""
     right = [p.label == case.label for case in cases if (p := subject.predictions.get(as_input(case.texts)))]
     if len(cases) > 4 * _TRIAL_TEXTS and right and (doubt := near_chance(sum(right), len(right), subject.class_count)):
