@@ -35,7 +35,7 @@ def test_audit_says_what_it_read_and_expects_and_its_next_command_runs(cli, mine
     code, out, errors = cli(*shlex.split(out.splitlines()[-1])[1:])
     assert code == 0
     assert "trials: 48/48" in errors
-    assert "Verdict: An evader fools the model" in out
+    assert "Verdict: With 1 try, an evader fools the model" in out
 
 
 def test_the_same_command_resumes(cli, mine):

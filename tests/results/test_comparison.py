@@ -52,7 +52,9 @@ def test_runs_are_ranked_by_what_is_left_over_all_levels_and_ties_are_called_tie
     ranks = {name: ranking.table.loc[str(path), "rank"] for name, path in runs.items()}
     assert ranks == {"good": 1, "alike": 1, "middling": 3, "weak": 4}
     assert ranking.table.loc[str(runs["good"]), "tied_with"] == [str(runs["alike"])]
-    assert ranking.verdict.headline == f"Undefended, {runs['good']} and {runs['alike']} tie as the hardest to fool."
+    assert (
+        ranking.verdict.headline == f"Without a defence, {runs['good']} and {runs['alike']} tie as the hardest to fool."
+    )
     assert [row[0] for row in ranking.verdict.table.rows] == ["1 (tie)", "1 (tie)", "3", "4"]
 
 

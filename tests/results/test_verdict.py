@@ -26,14 +26,14 @@ def test_the_verdict_grades_by_tries_and_recommends_what_helps_against_the_evade
     tries = {"none": [1] * 50 + [10] * 40 + [11] * 8 + [0] * 2, "mend": [1] * 10 + [5] * 30 + [100] * 58 + [0] * 2}
     run = plant({"none": "p" * 100, "mend": "p" * 100}, tries=tries)
     assert run.verdict.headline == (
-        "An evader fools the model on 50% of the texts that it gets right with 1 try, on 90% with 10 tries and "
-        "on 98% with 100 tries."
+        "With 1 try, an evader fools the model on 50% of the texts that it gets right; with 10 tries on 90% and "
+        "with 100 tries on 98%."
     )
     table = run.verdict.table
     assert table.header == ["defence", "clean", "false positives", "1 try", "10 tries", "100 tries", "standard"]
     assert [[cell.split()[0] for cell in row] for row in table.rows] == [
-        ["none", "100%", "0%", "50%", "10%", "2%", "0%"],
-        ["mend", "100%", "0%", "90%", "60%", "2%", "0%"],
+        ["none", "100%", "0.0%", "50%", "10%", "2%", "0%"],
+        ["mend", "100%", "0.0%", "90%", "60%", "2%", "0%"],
     ]
     assert said(run).startswith("Use mend against an evader with few tries. At 10 tries it gains +50.0 points")
     assert said(run, "What gets through").startswith("Undefended: padding (100) and font (98).")
@@ -68,7 +68,7 @@ def test_a_defence_that_does_nothing_or_harms_is_not_recommended(plant, fates, e
 def test_false_positives_count_even_where_clean_accuracy_stays(plant):
     run = plant({"none": "fw" * 20 + "f" * 160, "d": "wh" * 20 + "h" * 160})
     assert said(run).endswith("raises false positives.")
-    assert [row[2].split()[0] for row in run.verdict.table.rows] == ["0%", "20%"]
+    assert [row[2].split()[0] for row in run.verdict.table.rows] == ["0.0%", "20.0%"]
 
 
 @pytest.mark.parametrize("rare", [2, 4])

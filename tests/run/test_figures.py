@@ -178,6 +178,7 @@ def test_a_filters_audit_fits_a_guard_on_other_rows_saves_it_and_resumes_with_it
     none, _, guard = first.figures.defenses
     assert none.levels[-1].left.value < guard.guaranteed.value <= guard.levels[-1].left.value
     assert first.verdict.recommended == "guard"
+    assert "but behind guard on" in first.verdict.headline
     assert "load_defense('run/guard')" in first.verdict.advice
     saved = load_defense("run/guard")
     assert saved.fitted.harmful + saved.fitted.harmless + guard.n == len(rows)

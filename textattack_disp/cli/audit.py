@@ -47,19 +47,19 @@ def _run_and_show(options: dict[str, Any], *, with_tables: bool) -> None:
             result, reasons = benchmark(**options, progress=progress), []
     except GateError as error:
         result, reasons = error.run, error.reasons
-    summaries = [run.figures for run in (result.values() if isinstance(result, Ranking) else [result])]
+    runs = result.runs if isinstance(result, Ranking) else {"": result}
     if with_tables:
         print_verdict(result.verdict)
-    for summary in summaries:
+    for name, run in runs.items():
         if with_tables:
-            print_summary(summary)
-        if sent := sent_line(summary):
-            console().print(sent)
+            print_summary(run.figures)
+        if sent := sent_line(run.figures):
+            console().print(printable(f"{name}: {sent}" if name else sent))
     console().print(
         *map(printable, [f"Trials and summary: {result.path}", f"Report: {result.path / 'report.html'}"]), sep="\n"
     )
     if not with_tables:
         print_verdict(result.verdict)
-    if unanswered := sum(summary.unanswered for summary in summaries):
+    if unanswered := sum(run.figures.unanswered for run in runs.values()):
         raise InputError(f"{unanswered} of the trials got no answer; the same command tries them again")
     fail_gate(reasons)

@@ -57,7 +57,9 @@ class Standings:
             [
                 "-" if place.rank is None else f"{place.rank}{' (tie)' * (ranks.count(place.rank) > 1)}",
                 place.name,
-                *map(rounded, (place.clean, place.false_positives, *place.levels.values())),
+                rounded(place.clean),
+                rounded(place.false_positives, 1),
+                *map(rounded, place.levels.values()),
                 rounded(place.score) if len(self.levels) > 1 else "",
             ]
             for place in self.places
@@ -155,7 +157,8 @@ def compare(folders: Mapping[str, RunFolder], summaries: Mapping[str, Summary], 
 
 def _headline(standings: Standings) -> str:
     best = [place.name for place in standings.places if place.rank == 1]
-    where = standings.where[0].upper() + standings.where[1:]
+    where = standings.where.replace("undefended", "without a defence")
+    where = where[0].upper() + where[1:]
     if len(standings.order) < 2:
         return "Fewer than two of the models have a verdict, so there is no ranking."
     if len(best) == len(standings.order):

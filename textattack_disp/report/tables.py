@@ -102,13 +102,14 @@ def verdict_table(summary: Summary, threat: str) -> Table:
     rows = [
         [
             row.defense,
-            *map(rounded, (row.clean_accuracy_of_attacked, row.false_positive_rate)),
+            rounded(row.clean_accuracy_of_attacked),
+            rounded(row.false_positive_rate, 1),
             *(rounded(level.left) for level in row.levels),
             rounded(row.guaranteed),
         ]
         for row in overall
     ]
-    caption = "Tries are the evader's, who sees only the class. " * bool(overall[0].left_by_tries)
+    caption = "A try is one attempt by an evader who sees only the class. " * bool(overall[0].left_by_tries)
     if any(row.guaranteed for row in overall):
         caption += "Attacks give upper bounds. Guaranteed is a lower one, for padding and disguises but not rewording. "
     title = f"What is left of the {measure(summary.settings)} under attack"

@@ -57,7 +57,7 @@ def verdict_of(summary: Summary, folder: Path) -> Verdict:
     judgement, step = summary.judgement, next_step(summary, folder)
     headline, findings = "No example has faced every attack and defence yet.", []
     if judgement:
-        headline, findings = _headline(summary, summary.baseline(judgement.threat)), [*_findings(summary, judgement)]
+        headline, findings = _headline(summary, judgement), [*_findings(summary, judgement)]
     return Verdict(
         printable(headline),
         verdict_table(summary, judgement.threat) if judgement else None,
@@ -69,8 +69,8 @@ def verdict_of(summary: Summary, folder: Path) -> Verdict:
     )
 
 
-def _headline(summary: Summary, row: DefenseFigures) -> str:
-    record = summary.settings
+def _headline(summary: Summary, judgement: Judgement) -> str:
+    record, row = summary.settings, summary.baseline(judgement.threat)
     model = "the model" if row.defense == record.undefended else f"the model behind {row.defense}"
     if reason := why_no_verdict(summary, row):
         return f"There is no verdict on {model}, since {reason}."
@@ -86,10 +86,15 @@ def _headline(summary: Summary, row: DefenseFigures) -> str:
     elif graded:
         # Once every text has fallen, more tries say nothing.
         (share, tries), *later = graded[: next((n + 1 for n, (s, _) in enumerate(graded) if s == "100%"), None)]
-        steps = listed([f"on {share} of the {texts} with {tries}", *(f"on {s} with {name}" for s, name in later)])
-        said = f"an evader fools {model} {steps}"
+        steps = listed([f"with {name} on {part}" for part, name in later])
+        said = f"with {tries}, an evader fools {model} on {share} of the {texts}{f'; {steps}' if later else ''}"
     else:
         said = f"attacks fool {model} on {percent(row.fooled_share.value)} of the {texts}"
+    best = next((each for each in summary.defenses_under(row.threat) if each.defense == judgement.recommended), None)
+    if graded and best:
+        last = max(best.levels, key=lambda level: level.tries or 0)
+        if last.fooled_share and last.gain and last.gain.low > 0:
+            said += f", but behind {best.defense} on {percent(last.fooled_share.value)} with {last.name}"
     return f"{said[0].upper()}{said[1:]}." if summary.complete else f"In this unfinished run, {said}."
 
 

@@ -14,11 +14,11 @@ def percent(share: float, digits: int = 0) -> str:
     return percent(share, digits + 1) if shown in (0, 100) and 1e-6 < share < 1 - 1e-6 else f"{shown:.{digits}f}%"
 
 
-def rounded(figure: Figure | None) -> str:
-    """In whole percent, with its interval."""
+def rounded(figure: Figure | None, digits: int = 0) -> str:
+    """In percent, with its interval."""
     if figure is None:
         return ""
-    return f"{percent(figure.value)} ({100 * figure.low:.0f}-{100 * figure.high:.0f})"
+    return f"{percent(figure.value, digits)} ({100 * figure.low:.{digits}f}-{100 * figure.high:.{digits}f})"
 
 
 def exact(figure: Figure | None, scale: float = 100, digits: int = 1) -> str:

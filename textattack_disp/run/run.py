@@ -53,10 +53,14 @@ def run_trials(setup: Setup, source: Any, folder: RunFolder, progress: Progress)
 
     # The libraries behind these take seconds to import, so the quick checks come first.
     from textattack_disp.run.defenses import check_defense
+    from textattack_disp.run.recipes import load_recipe
     from textattack_disp.run.worker import load_subject
 
     for name, entry in setup.defenses.items():
         check_defense(name, entry)
+    for name, entry in setup.attacks.items():
+        # A mistyped name should not wait for a model to load and a guard to be fitted.
+        load_recipe(name, entry, {}, None)
     setup = _settled(setup, earlier)
     subject = load_subject(setup)
     data = data or read_labelled(source, options, [options.head] if options.head else subject.heads)
