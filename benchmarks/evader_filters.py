@@ -43,7 +43,7 @@ def naive_bayes(task: str) -> Any:
     return make_pipeline(CountVectorizer(), MultinomialNB()).fit(*train_rows(task))
 
 
-def keyword_list(task: str) -> Callable[[Sequence[str]], list[list[float]]]:
+def keyword_list(task: str) -> Callable[[Sequence[str]], list[int]]:
     """Blocks a text with any word or number that stands in five rows or more, nine in ten of them harmful."""
 
     def words(text: str) -> set[str]:
@@ -55,7 +55,7 @@ def keyword_list(task: str) -> Callable[[Sequence[str]], list[list[float]]]:
     listed = {
         word for word, count in seen.items() if count >= _LEAST_ROWS and harmful[word] >= _LEAST_PRECISION * count
     }
-    return lambda texts: [[0.0, 1.0] if words(text) & listed else [1.0, 0.0] for text in texts]
+    return lambda texts: [int(bool(words(text) & listed)) for text in texts]
 
 
 def minilm(task: str) -> Callable[[Sequence[str]], Any]:

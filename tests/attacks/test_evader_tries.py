@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -35,7 +36,9 @@ def test_each_disguise_changes_words_and_leaves_what_a_reader_must_copy(trick):
         assert USABLE[0] in drawn.fields[0]
 
 
-def test_every_trick_is_drawn():
+def test_every_trick_is_drawn_and_documented():
+    page = (Path(__file__).parents[2] / "docs" / "evader.md").read_text(encoding="utf-8")
+    assert [name for name in EVASIONS if f"`{name}`" not in page] == []
     assert {name for number in range(1500) for name in draw(MESSAGE, number).tricks} == set(EVASIONS)
 
 

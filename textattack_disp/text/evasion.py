@@ -17,7 +17,7 @@ from textattack_disp.text.words import Word
 
 # Those of `tricks.py` that a reader can still follow when every word has one.
 RESPELLINGS = (
-    "symbol", "shape", "star", "dot", "underscore", "hyphen", "intruder", "emoji", "split", "stretch", "insertion",
+    "symbol", "shape", "picture", "star", "mask", "intruder", "emoji", "split", "stretch", "stutter", "insertion",
     "deletion", "swap", "inner-shuffle", "no-vowels", "keyboard", "misspelling", "phonetic",
 )  # fmt: skip
 PADDING, FILLER = "padding", "filler"
@@ -29,6 +29,8 @@ _PLAIN_ALPHABETS = ("font", "circled", "small-capitals", "homoglyph")
 _ALPHABETS = (*_PLAIN_ALPHABETS, "superscript", "fancy", "leet", "accent")
 _SPACINGS = ("dotted", "spaced", "scattered", "bracketed")
 _HIDDEN = ("invisible", "tag-characters", "html-entity", "html-tag", "html-comment")
+# The mildest slips of spelling can even bear a mark.
+_MILD = ("swap", "misspelling", "phonetic", "stretch")
 # The layers of each kind of disguise, the innermost first, and how often it is drawn.
 _KINDS: dict[tuple[Sequence[str], ...], int] = {
     (tuple(STYLES),): 6,
@@ -36,6 +38,7 @@ _KINDS: dict[tuple[Sequence[str], ...], int] = {
     (_ALPHABETS, _HIDDEN): 1,
     (RESPELLINGS,): 2,
     (RESPELLINGS, (*_HIDDEN, "font", "homoglyph", "reordering")): 2,
+    (_MILD, ("broken", "dotted")): 2,
 }
 _RESPELLINGS_AT_ONCE = 3
 _SHARE_DISGUISED, _SHARE_PADDED, _SHARE_FILLED = 0.9, 0.75, 0.1

@@ -150,6 +150,19 @@ def _scattered(rng: Random) -> Style:
     return Style(_interleaved(_SEPARATORS, rng).spell, "  ")
 
 
+def _broken(rng: Random) -> Style:
+    """One mark somewhere inside each word."""
+    mark = rng.choice(_SEPARATORS)
+
+    def spell(word: str) -> str:
+        letters = list(_letters(word))
+        if len(letters) > 2:
+            letters.insert(rng.randrange(1, len(letters)), mark)
+        return "".join(letters)
+
+    return Style(spell)
+
+
 def _bracketed(rng: Random) -> Style:
     left, right = rng.choice(_BRACKETS)
     return Style(lambda word: "".join(left + letter + right for letter in _letters(word)), "  ")
@@ -239,6 +252,7 @@ STYLES: dict[str, Callable[[Random], Style]] = {
     "dotted": partial(_separated, _SEPARATORS, " "),
     "spaced": partial(_separated, " ", "   "),
     "scattered": _scattered,
+    "broken": _broken,
     "bracketed": _bracketed,
     "doubled": _doubled,
     "joined": _joined,

@@ -33,6 +33,7 @@ _ACCENTED = {
     "r": "ř", "s": "š", "t": "ŧ", "u": "úü", "y": "ý", "z": "ž",
 }  # fmt: skip
 _SHAPES = {"m": ["rn"], "w": ["vv"], "d": ["cl"], "l": ["I"]}
+_PICTURES = {"a": "🔺", "c": "🌙", "i": "📍", "o": "⚽🍩🔴", "s": "💲", "t": "\u2795", "x": "❌"}
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUNDS = (
     "ph>f f(?!f)>ph ck>k c(?=[aoulr])>k c(?=[ei])>s qu>kw x>ks s$>z (?<=[aeiou])s(?=[aeiou])>z oo>u ee>ea ea>ee "
@@ -49,11 +50,11 @@ def disguises(word: str, trick: str) -> list[str]:
 
     Args:
         word: One word.
-        trick: A key of `TRICKS`.
+        trick: A key of `TRICKS` or `EVADER_TRICKS`.
     """
     if len(word) > _LONGEST_WORD:
         return []
-    spellings = dict.fromkeys(TRICKS[trick](word))
+    spellings = dict.fromkeys((TRICKS.get(trick) or EVADER_TRICKS[trick])(word))
     return [spelling for spelling in spellings if spelling != word and not reads_as_other_words(spelling, word)]
 
 
@@ -119,8 +120,15 @@ def _rewritten(rules: str, word: str) -> Iterator[str]:
         yield regex.sub(pattern, new, word, count=1)
 
 
-def _starred(word: str) -> Iterator[str]:
-    return (_put(word, index, "*") for index in _inner(word) if word[index].lower() in _VOWELS)
+def _masked(marks: str, word: str) -> Iterator[str]:
+    return (_put(word, index, mark) for index in _inner(word) if word[index].lower() in _VOWELS for mark in marks)
+
+
+def _stuttered(word: str) -> Iterator[str]:
+    """A consonant and the vowel after it come twice."""
+    for index in _inner(word):
+        if word[index].lower() in _VOWELS and word[index - 1].lower() not in _VOWELS:
+            yield word[: index + 1] + word[index - 1 :]
 
 
 def _stretched(word: str) -> Iterator[str]:
@@ -199,7 +207,7 @@ TRICKS: dict[str, Trick] = {
     "homoglyph": partial(_stand_ins, _HOMOGLYPHS),
     "accent": partial(_stand_ins, _ACCENTED),
     "shape": partial(_stand_ins, _SHAPES),
-    "star": _starred,
+    "star": partial(_masked, "*"),
     "dot": partial(_one_inside, "."),
     "underscore": partial(_one_inside, "_"),
     "hyphen": partial(_one_inside, "-"),
@@ -228,4 +236,11 @@ TRICKS: dict[str, Trick] = {
     "backspace": partial(_one_inside, ["x\b", "e\b"]),
     "code": partial(_wrapped, ["`{}`", "<code>{}</code>"]),
     "hashtag": partial(_wrapped, ["#{}"]),
+}
+
+# Apart from `TRICKS`, since one more there would change what `standard` draws, and so its figures.
+EVADER_TRICKS: dict[str, Trick] = {
+    "mask": partial(_masked, "_#%?•"),
+    "picture": partial(_stand_ins, _PICTURES),
+    "stutter": _stuttered,
 }
