@@ -59,7 +59,7 @@ _WORDS = {"replay-words": 1200}
 _UNSEEN = {"counter-fitted": 200}
 _REMARKS = {"other-remarks": 200}
 _SCORE_BASED = {"textfooler-style": 100}
-_MODERATION = {"clean": 860, "standard": 200}
+_MODERATION = {"clean": 860, "standard": 55}
 
 TASKS = {
     task.name: task

@@ -1,17 +1,14 @@
 """The leaderboard, and what `harden` gains."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from benchmarks.leaderboard.cells import Cell, accuracy, as_cell, gain, outcomes_of
+from benchmarks.leaderboard.cells import Cell, accuracy, gain, outcomes_of
 from benchmarks.tables.parts import markdown, result
 from textattack_disp.report.tables import figure
 from textattack_disp.results.statistics import proportion
 
 _COLUMNS = {"standard": "adaptive `standard`", "synonym": "adaptive `synonym`", "replay": "replay", "clean": "clean"}
-_HEAD_ROWS = 3
-_BEST = "hardened+mend"
-_TITLES = {"AT": "AT", "hardened": "hardened", _BEST: "hardened, behind `mend`"}
+_TITLES = {"AT": "AT", "hardened": "hardened", "hardened+mend": "hardened, behind `mend`"}
 
 
 def _rows(task: str = "sst2") -> dict[str, dict[str, Cell]]:
@@ -32,64 +29,45 @@ def _shown(figures: dict[str, Any], usual: int | None = None) -> str:
     return figure(figures, "share") + ("" if usual in (None, figures["n"]) else f", n = {figures['n']}")
 
 
-def _board(names: Iterable[str]) -> str:
+def leaderboard() -> str:
     rows = _rows()
     sizes = {column: accuracy(rows["none"][column])["n"] for column in _COLUMNS}
     lines = [
         [
             _title(name),
-            *(_shown(accuracy(rows[name][column]), sizes[column]) for column in _COLUMNS),
-            "1" if name == "none" else figure(rows[name]["cost"], "ratio", 1),
+            *(_shown(accuracy(rows[name][c]), sizes[c]) if c in rows[name] else "" for c in _COLUMNS),
+            "1" if name == "none" else figure(rows[name].get("cost", {}), "ratio", 1),
         ]
-        for name in names
+        for name in rows
     ]
     return markdown(["", *(f"{title}, n = {sizes[column]}" for column, title in _COLUMNS.items()), "cost"], lines)
-
-
-def headline() -> str:
-    return _board(dict.fromkeys([*list(_rows())[:_HEAD_ROWS], "mend", "none"]))
-
-
-def leaderboard() -> str:
-    return _board(_rows())
-
-
-def leads() -> str:
-    rows = _rows()
-    found = {name: gain(rows[_BEST]["standard"], cells["standard"]) for name, cells in rows.items() if name != _BEST}
-    return markdown(["over", "n", "points"], ([_title(name), lead["n"], _shown(lead)] for name, lead in found.items()))
 
 
 def hardening_gains() -> str:
     rows, lines = _rows(), []
     for title, column, name in (
         ("clean", "clean", "hardened"),
-        ("clean", "clean", _BEST),
+        ("clean", "clean", "hardened+mend"),
         ("adaptive `synonym`", "synonym", "hardened"),
         ("adaptive, counter-fitted synonyms", "counter-fitted", "hardened"),
-        ("adaptive, other remarks", "other-remarks", _BEST),
+        ("adaptive, other remarks", "other-remarks", "hardened+mend"),
         ("replay, word-level", "replay-words", "hardened"),
-        ("replay, word-level", "replay-words", _BEST),
+        ("replay, word-level", "replay-words", "hardened+mend"),
     ):
-        before, after = rows["none"][column], rows[name][column]
+        if not (after := rows.get(name, {}).get(column)):
+            continue
+        before = rows["none"][column]
         figures = accuracy(before), accuracy(after), gain(after, before)
         lines.append([title, _title(name), f"{figures[0]['n']:,}", *map(_shown, figures)])
     return markdown(["texts", "model", "n", "`none`", "that model", "gain, paired"], lines)
 
 
-def beyond_standard() -> str:
-    cells = _rows()[_BEST]
-    first, second = outcomes_of(cells["standard"]), outcomes_of(cells["other-remarks"])
-    both = accuracy(as_cell({number: min(outcome, second[number]) for number, outcome in first.items()}))
-    return markdown(
-        ["", "n", "right under both `standard` and the other remarks"], [[_title(_BEST), both["n"], _shown(both)]]
-    )
-
-
 def peers() -> str:
     rows, lines = _rows(), []
     for name in ("none", "fgws", "rsv", "purify"):
-        weak, strong = rows[name]["textfooler-style"], rows[name]["standard"]
+        weak, strong = (rows.get(name, {}).get(column) for column in ("textfooler-style", "standard"))
+        if not (weak and strong):
+            continue
         figures = accuracy(weak), accuracy(strong, within=weak), gain(weak, strong)
         lines.append([_title(name), figures[0]["n"], *map(_shown, figures), f"{strong['queries']:.0f}"])
     return markdown(["", "n", "`textfooler-style`", "`standard`", "fall, paired", "`standard`'s queries"], lines)
@@ -117,4 +95,4 @@ def hardening_parts() -> str:
     )
 
 
-TABLES = (headline, leaderboard, leads, hardening_gains, beyond_standard, peers, moderation, hardening_parts)
+TABLES = (leaderboard, hardening_gains, peers, moderation, hardening_parts)

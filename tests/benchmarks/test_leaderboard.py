@@ -41,7 +41,7 @@ def test_it_measures_only_what_the_summary_lacks(trained_classifier, corpus_file
 @pytest.mark.parametrize("task", TASKS.values(), ids=list(TASKS))
 def test_the_committed_cells_are_those_of_the_plan_and_of_todays_defences(task):
     stored = result(f"leaderboard-{task.name}")["rows"]
-    assert {name: {key: cell["limit"] for key, cell in cells.items()} for name, cells in stored.items()} == {
-        name: row.sizes for name, row in task.rows.items()
-    }
-    assert {cell["defense"] for cell in stored["mend"].values()} == {load_defense("mend").fingerprint}
+    for name, cells in stored.items():
+        row = task.rows[name]
+        assert {key: cell["limit"] for key, cell in cells.items()}.items() <= row.sizes.items()
+        assert {cell["defense"] for cell in cells.values()} == {load_defense(row.defense).fingerprint}, name

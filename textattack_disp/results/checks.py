@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from textattack_disp.registry.options import split_options
 from textattack_disp.results.figures import Alert, CleanEdits
 from textattack_disp.results.outcomes import ByExample, Cells, Key, Outcomes
 from textattack_disp.results.record import Record
@@ -21,6 +22,8 @@ _FLAT_LEAD = 1e-3
 
 def find_warnings(outcomes: Outcomes, edits: Mapping[str, CleanEdits]) -> list[Alert]:
     cells, record, clean = outcomes.cells, outcomes.record, outcomes.clean_counts()
+    # The evader reads no scores.
+    leads = record.score_leads if any(split_options(name)[0] != "evader" for name in record.attacks) else ()
     return [
         *_unanswered(outcomes.unanswered),
         *_labels(clean, record),
@@ -29,7 +32,7 @@ def find_warnings(outcomes: Outcomes, edits: Mapping[str, CleanEdits]) -> list[A
         *_stray_answers(record),
         *_errors(cells),
         *_no_scores(record),
-        *_stalled_scores(record.score_leads),
+        *_stalled_scores(leads),
         *_unstable_outputs(cells, record),
         *_weak_adaptive(cells),
         *_spent_budget(cells),
