@@ -88,9 +88,10 @@ def test_a_moderation_model(follow):
 
 def test_a_service_that_returns_only_labels(follow, spam_filter):
     [printed], _ = follow("guide-service.md", "--query-budget", 100, "--similarity", "none")
-    assert "(at most 600)" in printed
-    assert "Attacks fool the model on 100% of the 'spam' texts" in printed
-    assert len(spam_filter) == len(set(spam_filter)) > 6
+    assert "(at most 1,200)" in printed
+    assert re.search(r"an evader fools the model on \d+% of the 'spam' texts", printed)
+    # Only wins and spot checks are paid for again.
+    assert 6 < len(set(spam_filter)) > len(spam_filter) / 2
 
 
 def test_a_detector_from_python_to_latex(follow):

@@ -185,10 +185,10 @@ def test_training_is_offered_no_opposite_and_none_of_the_attacks_remarks(alterna
     ("clean", "attacked", "said"),
     [
         (0, 30, "better under adaptive synonym."),
-        (-20, 30, "lost 20.0 points on clean text"),
+        (-20, 30, "worse: it has lost 20.0 points under no attack"),
         (0, 0, "no better than the original"),
         (0, 1, "no better than chance"),
-        (0, -30, "Keep the original"),
+        (0, -30, "Do not use it"),
     ],
 )
 def test_the_conclusion_follows_the_intervals(clean, attacked, said):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from textattack_disp.cli.flags import given, with_flags
-from textattack_disp.cli.tables import print_tables
+from textattack_disp.cli.tables import fail_gate, print_tables
 from textattack_disp.cli.terminal import console, showing_progress
 from textattack_disp.errors import InputError
 from textattack_disp.hook import hush_textattack_import
@@ -47,12 +47,14 @@ def harden(
 
 
 def _show(record: dict[str, Any], out: Path) -> None:
-    from textattack_disp.harden.audit import as_table, audit_folder
+    from textattack_disp.harden.audit import as_table, audit_folder, is_worse
 
     lines = [f"Saved the hardened model in {out}."]
     if "audit" in record:
         print_tables([as_table(record)])
         lines = [record["conclusion"], *lines, f"The audit's reports and rows are in {audit_folder(out)}."]
+        if is_worse(record["audit"]):
+            fail_gate([" ".join(lines)])
     defenses = f"none,mend,{out},{out}+mend"
     command = shlex.join(["textattack-disp", "audit", "--model", record["model"], "--defenses", defenses, "--data"])
     for line in (*lines, "Next, audit both on your test data:", f"  {command} TEST_FILE"):

@@ -59,17 +59,21 @@ def audit_folder(model: Path) -> Path:
     return model.resolve().with_name(f"{model.resolve().name}-audit")
 
 
+def is_worse(comparisons: Sequence[dict[str, Any]]) -> bool:
+    """Clearly, on clean text or under any attack. A model that gives one answer holds well, and is of no use."""
+    return any(row["gain_interval"][1] < 0 for row in comparisons)
+
+
 def conclusion(comparisons: Sequence[dict[str, Any]]) -> str:
-    clean, *attacked = comparisons
-    gains = [row for row in attacked if row["gain_interval"][0] > 0]
-    if losses := [row for row in attacked if row["gain_interval"][1] < 0]:
-        return f"The result is worse under {_describe(losses[0])}. Keep the original model."
-    cost = f" It has lost {-100 * clean['gain']:.1f} points on clean text." if clean["gain_interval"][1] < 0 else ""
-    if gains:
-        return f"The result is better under {', and under '.join(map(_describe, gains))}.{cost}"
+    _, *attacked = comparisons
+    if worse := [row for row in comparisons if is_worse([row])]:
+        loss = f"{-100 * worse[0]['gain']:.1f} points under {_describe(worse[0])}"
+        return f"The result is worse: it has lost {loss}. Do not use it; keep the original model."
+    if gains := [row for row in attacked if row["gain_interval"][0] > 0]:
+        return f"The result is better under {', and under '.join(map(_describe, gains))}."
     if all(row["gain"] <= 0 for row in attacked):
-        return f"The result is no better than the original.{cost} Try more --minutes or more rows."
-    return f"The result is no better than chance could make it look.{cost} Try more --audit-rows or more --minutes."
+        return "The result is no better than the original. Try more --minutes or more rows."
+    return "The result is no better than chance could make it look. Try more --audit-rows or more --minutes."
 
 
 def as_table(record: dict[str, Any]) -> Table:

@@ -22,7 +22,7 @@ from textattack_disp.run.config import read_config
 from textattack_disp.run.failures import refusing_to_exit
 from textattack_disp.run.naming import by_name, name_of
 from textattack_disp.run.run import run_trials
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.text.printable import printable
 
 _RUNS = Path("runs")

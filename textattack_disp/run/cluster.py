@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.run.failures import refusing_to_exit
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Finished, Task
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from textattack_disp.registry.defenses import DEFENSES
 from textattack_disp.registry.options import split_options
 from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.guarding import is_to_be_fitted
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.victim import Subject, differ
 from textattack_disp.text.perturbations import perturb_text, swap_letters
 from textattack_disp.victims.base import Input, Victim, as_input, fields_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textattack_disp.registry.attacks import STANDARD_BUDGET
 from textattack_disp.results.wording import counted, duration
 from textattack_disp.run.failures import each_or_error
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Finished, Task
 from textattack_disp.victims.base import as_input, fields_of
 

@@ -11,7 +11,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.registry.options import split_options
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.run.sample import Sample
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.victims.scores import Reading
 
 if TYPE_CHECKING:

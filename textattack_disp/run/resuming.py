@@ -15,7 +15,7 @@ from textattack_disp.results.statistics import mean_change
 from textattack_disp.results.trials import Trial
 from textattack_disp.results.wording import counted, listed
 from textattack_disp.run.failures import each_or_error
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Case
 from textattack_disp.text.printable import printable
 from textattack_disp.victims.base import Prediction, Victim, as_input, asking_afresh

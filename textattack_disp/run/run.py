@@ -26,7 +26,7 @@ from textattack_disp.run.cluster import Cluster
 from textattack_disp.run.forecast import Forecast
 from textattack_disp.run.resuming import resume
 from textattack_disp.run.sample import Sample, draw_cases, make_probe, read_labelled, warn_of_labels
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Finished, plan
 from textattack_disp.text.printable import printable
 from textattack_disp.user_code import user_file

@@ -17,7 +17,7 @@ from textattack_disp.run.attacks import BuiltAttack, aim, run_attacks, seed_glob
 from textattack_disp.run.defenses import load_contenders
 from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.recipes import load_recipe
-from textattack_disp.run.settings import Setup
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Case, Finished, Outcome, Task
 from textattack_disp.run.victim import Probe, Subject
 from textattack_disp.text.diff import edits_between
