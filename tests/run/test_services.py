@@ -105,7 +105,7 @@ def test_a_lasting_outage_stops_the_command_and_the_same_command_resumes(
 ):
     monkeypatch.chdir(tmp_path)
     command = ["bench", "--model", client, "--data", corpus_file, "--attacks", "disp-swap,deepwordbug", "--limit", 10]
-    command += ["--defenses", "none", "--similarity", "none", "--fail-under", 0]
+    command += ["--defenses", "none", "--similarity", "none", "--threat", "transfer", "--fail-under", 0]
     server.fault = lambda call: "503" if call >= first_failure else None
     code, figures, errors = cli(*command)
     assert (code, figures) == (1, "")
@@ -130,7 +130,8 @@ def test_a_spent_cap_stops_the_run_and_each_start_gets_further(run, server, heal
             assert len(server.paid) == 7 * min(2, attempt) + 97 * max(0, attempt - 2)
     assert attempt > 4
     assert toys.trials_in(tmp_path / "run") == healthy
-    assert summary["texts_sent"] == len(server.paid) < 1.4 * len(set(server.paid))
+    assert summary["texts_sent"] == len(server.paid)
+    assert len(server.paid) - len(set(server.paid)) < 97 / 2 * attempt
 
 
 def test_runs_share_a_cache_that_holds_no_text_and_no_other_models_answers(run, client, server, tmp_path):
@@ -142,9 +143,54 @@ def test_runs_share_a_cache_that_holds_no_text_and_no_other_models_answers(run, 
     assert run(tmp_path / "third", cache=cache, model=client.replace(":model", ":text_by_text"))["texts_sent"] == paid
 
 
-def test_without_a_cap_only_the_checks_of_the_model_are_sent_again(run, server, tmp_path):
+def test_only_the_first_texts_and_the_attacked_ones_are_sent_again(run, server, tmp_path):
     run(tmp_path / "run", defenses="none,sc", threat="transfer,adaptive")
-    assert len(server.paid) - len(set(server.paid)) == 8
+    assert len(server.paid) - len(set(server.paid)) <= 8 + len(toys.trials_in(tmp_path / "run"))
+
+
+def reading(texts, mends_swaps):
+    """With `mends_swaps`, it reads a word of blame whatever the order of its letters."""
+    blame = {"".join(sorted(word)): word for word in toys.BLAME if mends_swaps}
+    mended = [" ".join(blame.get("".join(sorted(word)), word) for word in text.split()) for text in texts]
+    return [int(second >= 0) for _, second in toys.keyword_scores(mended)]
+
+
+@pytest.mark.parametrize("order", [(False, True), (True, False)])
+def test_two_models_that_differ_only_under_attack_get_their_own_trials_from_one_cache(
+    bench, tmp_path, monkeypatch, caplog, order
+):
+    # The difference then shows only after cached answers have been used.
+    monkeypatch.setattr("textattack_disp.run.victim.FIRST_CHECKS", 1)
+    trials = []
+    for number, mends_swaps in enumerate([*order, order[1]]):
+        cache = tmp_path / "shared.sqlite" if number < 2 else None
+        model = partial(reading, mends_swaps=mends_swaps)
+        bench(
+            tmp_path / str(number),
+            model=model,
+            cache=cache,
+            attacks="disp-swap",
+            defenses="none",
+            limit=12,
+            perturbations=2,
+        )
+        trials.append(toys.trials_in(tmp_path / str(number)))
+    assert trials[0] != trials[1] == trials[2]
+    assert "another model's answers" in caplog.text
+
+
+def test_a_rare_random_error_is_no_win(bench, tmp_path):
+    rng = Random(0)
+
+    def model(texts):
+        """No attack fools it."""
+        return [int(text != "hello") ^ (rng.random() < 0.02) for text in texts]
+
+    data = [(f"a free prize for you and number {number}", 1) for number in range(10)] + [("hello", 0)]
+    options = {"attacks": "standard", "defenses": "none", "only_class": 1, "query_budget": 120, "limit": None}
+    summary = bench(tmp_path, model=model, data=data, **options)
+    assert summary["cells"][0]["accuracy"] >= 0.9
+    assert "unstable-outputs" in [warning["check"] for warning in summary["warnings"]]
 
 
 def test_another_file_is_not_taken_for_a_cache(run, tmp_path):

@@ -31,7 +31,6 @@ class Reading:
     cutoff: float | None = None
     label_column: str | None = None
     """It names the head, if the model turns out to need one."""
-    is_strict: bool = False
 
     def __post_init__(self) -> None:
         if self.scores not in (None, *KINDS):
