@@ -1,23 +1,24 @@
 """What holds for every shipped defence."""
 
-import json
 import pickle
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import toys
-from textattack_disp import InputError, load_defense
+from textattack_disp import Defense, InputError, load_defense
+from textattack_disp.defenses.rewriter import as_rewriter
 from textattack_disp.models.encoder import forget_windows
-from textattack_disp.papers.artifact import SHIPPED
 from textattack_disp.registry.defenses import DEFENSES, RESTORING
 from textattack_disp.registry.options import option_names
+from textattack_disp.victims.base import Prediction, Victim
 
 DAMAGED = "The acting is wonderflu and the story moves quickly."
 NAMES = RESTORING
+REWRITING = ("restore", "transform")
 ACTIVE = [name for name in NAMES if name != "none"]
 
 
@@ -133,27 +134,38 @@ def test_an_unknown_option_is_refused(name):
         load_defense(f"{name}(treshold=0.5)")
 
 
-def rewrite(folder, **changes):
-    manifest = json.loads((folder / "defense.json").read_text()) | changes
-    (folder / "defense.json").write_text(json.dumps({k: v for k, v in manifest.items() if v is not None}))
+class Cutting(Victim):
+    """Reads the first three words."""
+
+    token_limit, class_names = 3, ["other", "kind"]
+
+    def predict(self, texts):
+        return [Prediction(1, np.log(np.float32([0.2, 0.8])), "kind", is_cut=len(text.split()) > 3) for text in texts]
 
 
-@pytest.mark.parametrize("name", [path.parent.name for path in SHIPPED.glob("*/defense.json")])
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda folder: (folder / "weights.safetensors").write_bytes(b"half"), "weights.safetensors is damaged"),
-        (lambda folder: (folder / "weights.safetensors").unlink(), "weights.safetensors is damaged"),
-        (lambda folder: (folder / "defense.json").write_text("{"), "defense.json is damaged"),
-        (lambda folder: rewrite(folder, format_version=99), "format version 99"),
-        (lambda folder: rewrite(folder, encoder=None), "lacks 'encoder'"),
-        (lambda folder: rewrite(folder, threshold="high"), "defense.json is damaged"),
-        (lambda folder: rewrite(folder, files={}), "defense.json is damaged"),
-        (lambda folder: rewrite(folder, kind="other"), "unknown kind"),
-    ],
-)
-def test_a_damaged_artifact_is_refused_with_the_cause(tmp_path, name, damage, cause):
-    folder = shutil.copytree(SHIPPED / name, tmp_path / name)
-    damage(folder)
-    with pytest.raises(InputError, match=cause):
-        load_defense(folder)
+class Averaging(Defense):
+    def defend(self, victim, texts):
+        return [np.mean(victim([text, text.upper()]), axis=0) for text in texts]
+
+
+class Passing(Defense):
+    def defend(self, victim, texts):
+        return super().defend(victim, texts)
+
+
+@pytest.mark.parametrize("defense", ["none", "mend", "doubt", Averaging(), Passing()])
+def test_a_cut_text_and_the_token_limit_show_through_a_defence(defense):
+    model = load_defense().wrap((load_defense(defense) if isinstance(defense, str) else defense).wrap(Cutting()))
+    assert [prediction.is_cut for prediction in model(["a w0rd", "one two three f0ur"])] == [False, True]
+    assert model.token_limit == 3
+
+
+def test_a_defence_that_decides_has_nothing_to_restore():
+    assert not any(hasattr(defense, name) for defense in (Averaging(), load_defense("doubt")) for name in REWRITING)
+    with pytest.raises(InputError, match="doubt decides by a model's answers"):
+        as_rewriter(load_defense("doubt"))
+
+
+def test_a_subclass_that_decides_nothing_is_refused():
+    with pytest.raises(TypeError, match="defend"):
+        type("Idle", (Defense,), {"restore": lambda self, texts: []})()

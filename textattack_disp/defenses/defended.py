@@ -89,5 +89,6 @@ class _Watched(Victim):
         began = perf_counter()
         predictions = self._victim.predict(texts)
         self.seconds += perf_counter() - began
+        self.has_scores = self._victim.has_scores
         self.has_cut |= any(prediction.is_cut for prediction in predictions)
         return predictions

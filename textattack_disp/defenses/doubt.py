@@ -89,7 +89,7 @@ class _Case:
             return []
 
         def belief(answer: Prediction) -> float:
-            return 0.0 if answer.log_probs is None else float(answer.log_probs[first.label] - answer.log_probs.min())
+            return 0.0 if answer.log_probs is None else float(answer.log_probs[first.label])
 
         worst: dict[tuple[int, int], _Rival] = {}
         for rival in sorted(self._rivals, key=lambda rival: belief(answers[self._rivals[rival]])):

@@ -21,8 +21,8 @@ def load_defense(
     protect: Iterable[str] = (),
     precision: str | None = None,
     **options: Any,
-) -> Defense:
-    """Loads a defence, ready to `restore` texts or to `wrap` a model.
+) -> Any:
+    """Loads a `Defense`, ready to `wrap` a model. One that needs no model, as `mend`, can also `restore` texts.
 
     Args:
         name: One of ours, a plugin's name, a trained folder, or `file.py:name`. Options may follow in brackets, as in

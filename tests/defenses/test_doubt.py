@@ -1,0 +1,49 @@
+"""`doubt` answers where the readings agree, and rejects where they do not."""
+
+import pytest
+
+from textattack_disp import InputError, load_defense
+
+
+def counting(words):
+    """Class 1 if the text has any of the words."""
+    return lambda texts: [0.9 if words & set(text.split()) else 0.1 for text in texts]
+
+
+def test_a_clean_text_costs_one_query_and_a_disguised_one_is_answered_mended():
+    asked = []
+    model = load_defense("doubt").wrap(lambda texts: asked.extend(texts) or counting({"terrible"})(texts))
+    assert [answer.label for answer in model(["a fine film"])] == [0]
+    assert asked == ["a fine film"]
+    [answer] = model(["a t3rr1ble film"])
+    assert (answer.label, answer.restorations[0].text) == (1, "a terrible film")
+
+
+@pytest.mark.parametrize("scores", [None, "classes"])
+def test_a_text_is_rejected_only_if_a_rival_reading_changes_its_class(scores):
+    def wrapped(word):
+        model = counting({word})
+        return load_defense("doubt").wrap((lambda texts: list(map(round, model(texts)))) if scores else model)
+
+    assert [wrapped(word)(["it was b*d"])[0].rejected for word in ("bad", "bed", "zebra")] == [True, True, False]
+
+
+def test_rival_readings_are_tried_together():
+    def both(texts):
+        return [0.1 + 0.25 * len({"bed", "lack"} & set(text.split())) for text in texts]
+
+    model = load_defense("doubt").wrap(both)
+    assert [answer.rejected for answer in model(["so b*d", "no l*ck", "so b*d , no l*ck"])] == [False, False, True]
+
+
+def test_options_narrow_what_is_doubted():
+    for options in ({"threshold": 1}, {"protect": ["wrd"]}):
+        assert not load_defense("doubt", **options).wrap(counting({"ward"}))(["the wrd"])[0].rejected
+    assert load_defense("doubt").wrap(counting({"ward"}))(["the wrd"])[0].rejected
+    with pytest.raises(InputError, match="between 0 and 1"):
+        load_defense("doubt", threshold=2)
+
+
+def test_both_halves_of_a_pair_are_read():
+    model = load_defense("doubt").wrap(lambda pairs: counting({"bed"})([second for _, second in pairs]))
+    assert [answer.rejected for answer in model([("so b*d", "fine"), ("fine", "so b*d")])] == [False, True]
