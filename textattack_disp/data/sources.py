@@ -24,7 +24,7 @@ from textattack_disp.text.limits import check_length
 _START = 10_000
 _DELIMITED = (".csv", ".tsv", ".tab")
 _JSON_LINES = (".jsonl", ".ndjson")
-WITH_COLUMNS = (".json", ".parquet", *_JSON_LINES, *_DELIMITED, *sheets.SUFFIXES)
+_WITH_COLUMNS = (".json", ".parquet", *_JSON_LINES, *_DELIMITED, *sheets.SUFFIXES)
 _JSON = regex.compile(r'\s*+(?:[\[{]\s*+)++"')
 _OBJECT_LINES = regex.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]\s*+\{")
 
@@ -36,7 +36,7 @@ def source_name(source: Any) -> str:
 def is_plain_lines(source: Any, columns: Columns) -> bool:
     """Whether `source` is a file with one text a line and nothing else. Neither its name nor its start says more."""
     path = Path(source if isinstance(source, str | PathLike) else ".")
-    if columns.texts or columns.label or format_suffix(path) in WITH_COLUMNS or path.is_dir() or not path.exists():
+    if columns.texts or columns.label or format_suffix(path) in _WITH_COLUMNS or path.is_dir() or not path.exists():
         return False
     if not (start := read_text(path, columns.encoding, _START) if path.is_file() else ""):
         return True
