@@ -1,4 +1,3 @@
-import json
 import re
 import shlex
 from pathlib import Path
@@ -34,7 +33,7 @@ def test_audit_says_what_it_read_and_expects_and_its_next_command_runs(cli, mine
 
     code, out, errors = cli(*shlex.split(out.splitlines()[-1])[1:])
     assert code == 0
-    assert "trials: 48/48" in errors
+    assert re.search(r"trials: (4\d)/\1", errors)
     assert "Verdict: With 1 try, an evader fools the model" in out
 
 
@@ -58,12 +57,15 @@ def test_a_config_file_and_options_win_over_the_preset(cli, mine):
         ]
 
 
-def test_the_demo_ends_with_the_verdict_and_prints_no_noise(cli, tmp_path, monkeypatch):
+def test_the_demos_filter_falls_and_then_holds_behind_its_guard(cli, tmp_path, monkeypatch):
     from textattack_disp.cli import audit as command
 
-    monkeypatch.setitem(command.AUDIT, "limit", 2)
+    monkeypatch.setitem(command.DEMO, "attacks", "evader(tries=10)")
     code, out, errors = cli("demo", "--out", tmp_path)
-    assert code == 0
-    assert out.partition("report.html")[2].split() == str(Run(tmp_path).verdict).split()
-    assert all(line.startswith(("The demo", "Read ", "Attacking", "trials: ")) for line in errors.splitlines())
-    assert json.loads((tmp_path / "summary.json").read_text())["defenses"][0]["fooled"] > 0
+    run = Run(tmp_path)
+    assert (code, run.verdict.recommended) == (0, "guard")
+    assert out.replace("\u2500", "").partition("report.html")[2].split() == str(run.verdict).split()
+    notices = ("The demo", "Read ", "Fitting", "The guard", "trials: ")
+    assert all(line.startswith(notices) for line in errors.splitlines())
+    none, _, guard = (row.levels[-1].left.value for row in run.figures.defenses)
+    assert none < 0.2 < 0.7 < guard

@@ -116,3 +116,9 @@ def test_a_miss_of_the_target_is_no_win():
     missed = replace(ATTACKED, target=2)
     assert (count(missed).correct, missed.outcome) == (1, "stopped")
     assert count(replace(missed, prediction=2)).correct == 0
+
+
+def test_an_attack_that_beats_a_guaranteed_text_is_named():
+    trials = [replace(ATTACKED, guaranteed=True, trick="synonym")]
+    warnings = summarise(trials, Record(class_names=("bad", "good"), classes=2), {}).warnings
+    assert ["1 guaranteed text, with synonym" in w.message for w in warnings if w.check == "guarantee"] == [True]

@@ -8,14 +8,14 @@ from typer import Option
 from textattack_disp.cli.flags import given, with_flags
 from textattack_disp.cli.tables import fail_gate, print_summary, print_verdict
 from textattack_disp.cli.terminal import console, showing_progress
-from textattack_disp.data.examples import DEMO_FILE
 from textattack_disp.errors import InputError
 from textattack_disp.hook import hush_textattack_import
 from textattack_disp.options import Options
 from textattack_disp.report.tables import sent_line
 from textattack_disp.text.printable import printable
 
-_DEMO_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+# `standard` is left out, since it needs models from the hub, and minutes where texts hold.
+DEMO = {"only_class": "spam", "limit": 40, "attacks": "evader"}
 
 
 @with_flags("model", "data", Options)
@@ -32,9 +32,13 @@ def bench(**flags: Any) -> None:
 
 
 def demo(out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None) -> None:
-    """Audit DistilBERT on a few bundled sentences."""
-    console(stderr=True).print("The demo takes about a minute. Its sentences are model-written and model-labelled.")
-    audit(model=_DEMO_MODEL, data=DEMO_FILE, out=out)
+    """Audit a small spam filter, which falls to an evader and then holds behind a guard."""
+    console(stderr=True).print("The demo takes under a minute. Its messages are model-written and model-labelled.")
+    hush_textattack_import()
+    from textattack_disp.cli.demo_filter import demo_filter
+
+    model, rows = demo_filter()
+    _run_and_show({"model": model, "data": rows, "out": out, **DEMO}, with_tables=False)
 
 
 def _run_and_show(options: dict[str, Any], *, with_tables: bool) -> None:

@@ -43,12 +43,17 @@ def load_tokenizer(source: Source) -> Any:
     return load_part(AutoTokenizer, source)
 
 
+def check_folder(name: str) -> None:
+    """A name that cannot be one of the hub's must be a folder."""
+    if (name.startswith((".", "/")) or name.count("/") > 1) and not Path(name).is_dir():
+        raise InputError(f"cannot load the model {name}: no such folder")
+
+
 def load_part(auto_class: Any, source: Source, **options: Any) -> Any:
     from transformers import logging
 
     name = source.name
-    if (name.startswith((".", "/")) or name.count("/") > 1) and not Path(name).is_dir():
-        raise InputError(f"cannot load the model {name}: no such folder")
+    check_folder(name)
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:

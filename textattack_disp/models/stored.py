@@ -12,7 +12,7 @@ import msgspec
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from textattack_disp.errors import InputError, describe
+from textattack_disp.errors import InputError, describe, safe_cause
 from textattack_disp.files import file_digest, read_json_object, replacing, write_json
 from textattack_disp.models.hub import Source, folder_digest
 
@@ -66,7 +66,7 @@ class Stored(msgspec.Struct):
             yield
         except (KeyError, TypeError, AttributeError, RuntimeError) as error:
             libraries = f"torch {version('torch')} and transformers {version('transformers')}"
-            raise InputError(f"cannot load {self.folder} with {libraries}: {describe(error)}") from error
+            raise InputError(f"cannot load {self.folder} with {libraries}: {describe(error)}") from safe_cause(error)
 
     def weights(self) -> dict[str, Tensor]:
         return load_file(self.folder / WEIGHTS)

@@ -30,6 +30,7 @@ def find_warnings(outcomes: Outcomes, edits: Mapping[str, CleanEdits]) -> list[A
         *_repeats(outcomes),
         *_cut_texts(clean, record),
         *_stray_answers(record),
+        *_beaten_guarantees(cells),
         *_errors(cells),
         *_no_scores(record),
         *_stalled_scores(leads),
@@ -81,6 +82,17 @@ def _stray_answers(record: Record) -> Iterator[Alert]:
     if strays := Counter(record.stray_answers):
         quoted = listed([repr(answer[:60]) for answer, _ in strays.most_common(3)])
         yield Alert("stray-answers", f"{strays.total():,} of the model's answers named no class, such as {quoted}.")
+
+
+def _beaten_guarantees(cells: Cells) -> Iterator[Alert]:
+    for cell, rows in cells.items():
+        if beaten := [row for row in rows.values() if row.guaranteed and row.fooled]:
+            tricks = listed([name for name, _ in Counter(t for row in beaten for t in row.tricks).most_common(3)])
+            message = (
+                f"{cell} won on {counted(len(beaten), 'guaranteed text')}, with {tricks}. The guarantee does not "
+                "cover that attack, so trust the attack's figure."
+            )
+            yield Alert("guarantee", message, *cell)
 
 
 def _errors(cells: Cells) -> Iterator[Alert]:

@@ -13,6 +13,7 @@ from typing import Any, overload
 
 from textattack_disp.errors import InputError, OtherRunError
 from textattack_disp.files import write_text
+from textattack_disp.models.hub import check_folder
 from textattack_disp.options import OPTIONS, PRESETS, Description, Options, checked
 from textattack_disp.progress import Progress, no_progress
 from textattack_disp.report.gate import check_gate, check_gate_options
@@ -24,6 +25,7 @@ from textattack_disp.run.naming import by_name, name_of
 from textattack_disp.run.run import run_trials
 from textattack_disp.run.setup import Setup
 from textattack_disp.text.printable import printable
+from textattack_disp.user_code import user_file
 
 _RUNS = Path("runs")
 _log = logging.getLogger(__name__)
@@ -113,6 +115,10 @@ def _run_several(setups: Mapping[str, Setup], data: Any, options: Options, progr
     """Each model has a run folder of its own, inside one that lists them."""
     if not setups:
         raise InputError("the dictionary of models is empty")
+    for setup in setups.values():
+        # A mistyped name should not wait for the audits before it.
+        if isinstance(setup.model, str) and not user_file(setup.model):
+            check_folder(setup.model)
     unfinished = (path for path in _default_places(list(setups.values()), data) if not _are_finished(path))
     path = Path(options.out) if options.out else next(unfinished)
     if RunFolder(path).has_begun:

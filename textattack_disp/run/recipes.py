@@ -15,7 +15,7 @@ from textattack.shared import AttackedText
 
 from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.attacks.replay import replay_file
-from textattack_disp.errors import InputError, RunStoppedError, describe
+from textattack_disp.errors import InputError, RunStoppedError, describe, safe_cause
 from textattack_disp.files import file_digest
 from textattack_disp.models.meaning import Embed, UniversalSentenceEncoder
 from textattack_disp.papers.latent.sentence_network import StoredAutoencoder
@@ -69,7 +69,7 @@ class Recipe(NamedTuple):
         except RunStoppedError:
             raise
         except Exception as error:
-            raise InputError(f"cannot build the attack {self.name}: {describe(error)}") from error
+            raise InputError(f"cannot build the attack {self.name}: {describe(error)}") from safe_cause(error)
         if not isinstance(attack, textattack.Attack):
             raise InputError(f"{self.name} returned a {type(attack).__name__}, not a TextAttack Attack")
         goal = attack.goal_function
