@@ -187,6 +187,14 @@ class GateOptions:
     gate_level: str | None = _option(None, "A number of tries, or an attack. Without it: the worst case.", read=str)
     gate_defense: str | None = _option(None, "Without it: those that --defenses names, or else the bare model.")
 
+    def __post_init__(self) -> None:
+        if (self.gate_level or self.gate_defense) and not self.has_gate:
+            raise InputError("the gate needs --fail-under, --max-false-positives or --no-worse-than")
+
+    @property
+    def has_gate(self) -> bool:
+        return any(bound is not None for bound in (self.fail_under, self.max_false_positives, self.no_worse_than))
+
 
 @dataclass(frozen=True, kw_only=True)
 class PlaceOptions:
@@ -209,6 +217,7 @@ class Options(PlaceOptions, GateOptions, Description):
     """All that `audit`, `bench` and `benchmark` take."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.workers and not self.ray:
             raise InputError("--workers needs --ray local, or --ray ADDRESS")
         if self.ray and (self.rate or self.max_queries or self.cache):

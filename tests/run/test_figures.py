@@ -114,7 +114,9 @@ def test_the_gate_of_a_default_audit_judges_the_bare_model():
 
 
 def test_the_next_command_attacks_the_same_class_and_exports_keep_the_datas_labels(cli):
-    Path("mine.py").write_text("def kw(texts): return [[.1, .9] if 'idiot' in t.split() else [.8, .2] for t in texts]")
+    # Its rows add up to 1 less well on the evader's long texts.
+    code = "def kw(texts): return [[.1, .9] if 'idiot' in t.split() else [.8, .2 - len(t) * 5e-5] for t in texts]"
+    Path("mine.py").write_text(code)
     with Path("rows.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "label"), *((text, 1 + (label == "rude")) for text, label in COMMENTS)])
     command = "audit --model mine.py:kw --data rows.csv --label-map 1=0,2=1 --only-class 2 --limit 4 --defenses none"
@@ -189,6 +191,6 @@ def test_a_filters_audit_fits_a_guard_on_other_rows_saves_it_and_resumes_with_it
 def test_with_too_few_rows_for_a_guard_the_audit_says_so_and_goes_on():
     run = audit(by_word, COMMENTS, attacks="evader(tries=2)", only_class="rude")
     assert run.figures.settings.defenses == ("none", "mend")
-    assert dict(run.verdict.findings)["Guard"].startswith("No guard was fitted, since the sample leaves too few rows")
+    assert dict(run.verdict.findings)["Guard"].startswith("Outside the sample, there are too few rows")
     with pytest.raises(InputError, match="Lower --limit"):
         audit(by_word, COMMENTS, attacks="evader", defenses="guard", only_class="rude")

@@ -39,7 +39,7 @@ def check_gate_options(options: Options) -> None:
 
 def check_gate(result: Run | Ranking, gate: GateOptions, named: Sequence[str] | None = None) -> None:
     """`named` are the defences that this command names. Without it, those that the run's own commands named."""
-    if gate.fail_under is None and gate.max_false_positives is None and not gate.no_worse_than:
+    if not gate.has_gate:
         return
     reasons = []
     for model, run in result.runs.items() if isinstance(result, Ranking) else [("", result)]:

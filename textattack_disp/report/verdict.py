@@ -58,9 +58,10 @@ def verdict_of(summary: Summary, folder: Path) -> Verdict:
     headline, findings = "No example has faced every attack and defence yet.", []
     if judgement:
         headline, findings = _headline(summary, judgement), [*_findings(summary, judgement)]
+    is_untried = judgement and summary.baseline(judgement.threat).is_untried
     return Verdict(
         printable(headline),
-        verdict_table(summary, judgement.threat) if judgement else None,
+        verdict_table(summary, judgement.threat) if judgement and not is_untried else None,
         [(topic, printable(text)) for topic, text in findings],
         notes(summary),
         printable(step.why),

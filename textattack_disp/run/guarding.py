@@ -43,7 +43,7 @@ def with_guard(setup: Setup, sample: Sample, subject: "Subject", folder: RunFold
     try:
         guard = GuardFolder(folder.guard)() if is_stored else _fitted(setup, sample, subject, allowed)
     except TooFewRowsError as error:
-        note = f"No guard was fitted, since the sample leaves {error}."
+        note = f"Outside the sample, there are {error}."
         if setup.options.defenses:
             raise InputError(f"{note} Lower --limit, or give more rows.") from None
         return Guarded(replace(setup, defenses={n: e for n, e in setup.defenses.items() if n != name}), {}, note)

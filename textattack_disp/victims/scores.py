@@ -18,6 +18,8 @@ SMALLEST_PROBABILITY = 1e-30
 
 # Probabilities rounded to two places may miss 1 by this much for each class.
 _ROUNDING = 0.0051
+# Once they are known to be probabilities, a row that misses 1 by this much is sloppy, and no other kind of score.
+_DRIFT = 0.2
 _FLOAT32_ROUNDING = 1e-6
 _LARGEST_LOGIT = 1e30
 
@@ -113,7 +115,8 @@ class ScoreReader:
     def _are_independent(self, scores: Matrix) -> bool:
         if self._independent or self._kind in ("logits", "values"):
             return bool(self._independent) or self._kind == "values"
-        if _in_range(scores) and (np.abs(scores.sum(axis=1) - 1) <= _ROUNDING * scores.shape[1]).all():
+        allowed = max(_ROUNDING * scores.shape[1], _DRIFT if self._has_answered else 0)
+        if _in_range(scores) and (np.abs(scores.sum(axis=1) - 1) <= allowed).all():
             self._kind = "probabilities"
             return False
         if _in_range(scores, _FLOAT32_ROUNDING):
