@@ -90,5 +90,10 @@ def test_it_reads_more_than_it_guarantees(text):
     assert found(text) == {"shit"}
 
 
+@pytest.mark.parametrize("number", ["07700 900 114", "0770-0900.114", "0 7 7 0 0 9 0 0 1 1 4"])
+def test_a_number_in_groups_is_one_number(number):
+    assert EVIDENCE.weigh(f"call {number} now")[0] >= guaranteed("call 07700900114 now") > guaranteed("call 0770 now")
+
+
 def test_a_pair_is_found_through_its_words_disguises():
     assert found("shtu u.p") == {"shut up"}

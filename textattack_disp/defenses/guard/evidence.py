@@ -100,7 +100,7 @@ def best_window(hits: Sequence[Hit], weights: Sequence[int]) -> tuple[int, Seque
 def sure_hits(text: str, finder: Finder) -> list[Hit]:
     """The hits that are left after the worst disguise that the guarantee covers, as far apart as it can put them.
 
-    Pairs are not among them, and every word is priced as an unlikely reading.
+    Pairs are not among them, and every word and number is priced as an unlikely reading.
     """
     hits, place = [], 0
     tokens = ["", *text.split(), ""]
@@ -110,7 +110,7 @@ def sure_hits(text: str, finder: Finder) -> list[Hit]:
             place += WINDOW + 1
         elif length == len(token) and not _CHANGES_ITS_NEIGHBOURS.search(token):
             for offset, term in _sure_terms(before, token, after, finder.numbers):
-                hits.append(Hit(place + offset, finder.numbers[term], not term.isalpha()))
+                hits.append(Hit(place + offset, finder.numbers[term], term in SIGNS))
         place += length
     return hits
 

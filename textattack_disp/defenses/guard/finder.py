@@ -9,27 +9,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
-from textattack_disp.defenses.guard.views import TURNED, folded, letters_of
+from textattack_disp.defenses.guard.lexicon import LONGEST_WORD, Lexicon
+from textattack_disp.defenses.guard.views import folded
 from textattack_disp.text.dictionary import dictionary_words
-from textattack_disp.text.tricks import TRICKS
 
-# A run of letters and digits, or one other character.
+# A run of letters and digits, or one other character. A token, which white space ends, has one or more.
 PIECE = re.compile(r"[^\W_]+|\S")
 SIGNS = "£$€%"
 NUMBERS = {digits: f"{digits} digits" for digits in (2, 3, 4, 5, 7, 10)}
-LONGEST_WORD = 30
 
-# The respellings that may be more than one edit away.
-_RESPELLINGS = ("shape", "inner-shuffle", "full-shuffle", "no-vowels", "truncation", "misspelling", "phonetic")
-_SHORTEST_TO_SLIP = 4
+# Marks in the place of letters, with what stands before and after them.
+_MASKED = re.compile(r"(?<![^\W_])([^\W_]+)([*_#%?•]{1,3})(?=([^\W_]+))")
 _CLITICS = frozenset({"s", "t", "d", "m", "re", "ve", "ll"})
 # Turned over, a word of these letters is still in ASCII.
 _TURN_TO_LETTERS = "bdlnopqsuxz"
-# How a match across pieces came about.
-_UNLIKELY, _ODD, _HAS_LETTER, _AFTER_SPACE, _STAR = 1, 2, 4, 8, 16
-_MOST_STARS = 2
+# A match ends this many letters and digits after its start at the latest, which keeps the search linear.
+_REACH = 2 * LONGEST_WORD
+# How a word has been written so far. It is odd if it cannot be taken at face value, as "pen is" can.
+_UNLIKELY, _ODD, _HAS_LETTER, _AFTER_SPACE = 1, 2, 4, 8
 
 
 class Hit(NamedTuple):
@@ -40,19 +37,20 @@ class Hit(NamedTuple):
     is_likely: bool
 
 
-class _Match(NamedTuple):
-    """A word at `start:end`, counted in letters and digits alone."""
-
-    word: str
-    start: int
-    end: int
-    is_likely: bool
+# A word, its start and end in the token, and whether the reading is likely. Offsets count letters and digits alone.
+_Match = tuple[str, int, int, bool]
+# A word that has begun: its node in the lexicon, its start, and how it has been written.
+_Begun = tuple[int, int, int]
 
 
-def is_plain(piece: str) -> bool:
-    """Whether a reader takes a piece at face value."""
-    is_cased_as_usual = piece.islower() or piece.isupper() or piece.istitle()
-    return is_cased_as_usual and piece.lower() in dictionary_words() and (len(piece) > 1 or piece in "aiAI")
+class _Token(NamedTuple):
+    """What a token holds by itself. `digits` counts those at its start, and those at its end."""
+
+    matches: tuple[_Match, ...]
+    begun: tuple[_Begun, ...]
+    length: int
+    advance: int
+    digits: tuple[int, int]
 
 
 class Finder:
@@ -60,25 +58,17 @@ class Finder:
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.numbers = {term: number for number, term in enumerate(terms)}
-        worded = (term for term in terms if term[0].isalpha())
-        words = dict.fromkeys(word for term in worded for word in term.split())
-        self._edges: list[dict[str, int]] = [{}]
-        self._ends: dict[int, list[str]] = defaultdict(list)
-        self._respelt: dict[str, set[str]] = defaultdict(set)
-        self._shortened: dict[str, list[str]] = defaultdict(list)
-        for word in words:
-            self._add(word)
-        self._read = lru_cache(maxsize=50_000)(self._read_piece)
-        self._step = lru_cache(maxsize=100_000)(self._through)
+        self._lexicon = Lexicon(dict.fromkeys(word for term in terms if term[0].isalpha() for word in term.split()))
+        self._remembered = lru_cache(maxsize=30_000)(self._read), lru_cache(maxsize=100_000)(self._go_on)
 
     def find(self, view: str) -> list[Hit]:
         """The hits in one of a text's `views`, in the order of their places."""
-        hits: list[Hit] = []
+        hits: set[Hit] = set()
         ending: dict[int, list[tuple[str, int, bool]]] = defaultdict(list)
         starting: dict[int, list[tuple[str, int, bool]]] = defaultdict(list)
-        for place, (word, start, end, is_likely) in self._matches(view):
+        for place, word, start, end, is_likely in self._matches(view):
             if word in self.numbers:
-                hits.append(Hit(place, self.numbers[word], is_likely))
+                hits.add(Hit(place, self.numbers[word], is_likely))
             if start < end:
                 ending[end].append((word, place, is_likely))
                 starting[start].append((word, place, is_likely))
@@ -86,109 +76,108 @@ class Finder:
             for first, place, is_likely in ending[border]:
                 for second, _, is_too in starting[border]:
                     if (term := self.numbers.get(f"{first} {second}")) is not None:
-                        hits.append(Hit(place, term, is_likely and is_too))
+                        hits.add(Hit(place, term, is_likely and is_too))
         return sorted(hits)
 
-    def _add(self, word: str) -> None:
-        for spelling in dict.fromkeys([word, word[::-1].translate(TURNED)]):
-            node = 0
-            for letter in spelling:
-                node = self._edges[node].setdefault(letter, len(self._edges))
-                if node == len(self._edges):
-                    self._edges.append({})
-            self._ends[node].append(word)
-        for trick in _RESPELLINGS:
-            for spelling in (*TRICKS[trick](word), *TRICKS[trick](word.capitalize())):
-                self._respelt[spelling.lower()].add(word)
-        for shorter in _with_one_less(word) if len(word) >= _SHORTEST_TO_SLIP else ():
-            self._shortened[shorter].append(word)
-
-    def _matches(self, view: str) -> Iterator[tuple[int, _Match]]:
-        # Each word that has begun and may go on in the next piece: its node, place, start and flags.
+    def _matches(self, view: str) -> Iterator[tuple[int, str, int, int, bool]]:
+        """The matches within each token, and those of words and numbers that spaces split."""
         begun: set[tuple[int, int, int, int]] = set()
-        place = position = last_end = 0
-        for found in PIECE.finditer(view):
-            piece, start = found[0], found.start()
-            read, step = (self._read, self._step) if len(piece) < 100 else (self._read_piece, self._through)
-            plain, length, advance, inside, opened = read(piece)
-            is_spaced, last_end = start > last_end, found.end()
-            how = _HAS_LETTER * (not piece.isdigit()) | _ODD * (not plain)
-            if piece in _CLITICS and start and view[start - 1] in "'\u2019":
-                how = _UNLIKELY | _HAS_LETTER
-            going = set()
-            for node, began_at, began, flags in begun:
-                flags |= (_AFTER_SPACE | _UNLIKELY) * is_spaced
-                if not length:
-                    going.add((node, began_at, began, flags))
-                # Dictionary words with spaces between are taken at face value: "pen is" stays two words.
-                further = flags & ~_AFTER_SPACE | how | _ODD * (not flags & _AFTER_SPACE)
-                if piece == "*" and not flags & _AFTER_SPACE and flags < _MOST_STARS * _STAR:
-                    hidden = (further | _UNLIKELY) + _STAR
-                    going.update((child, began_at, began, hidden) for child in self._edges[node].values())
-                for child in step(node, piece, plain):
-                    going.add((child, began_at, began, further))
-                    if further & _ODD and further & _HAS_LETTER:
-                        for word in self._ends.get(child, ()):
-                            yield began_at, _Match(word, began, position + length, not further & _UNLIKELY)
-            for word, first, stop, is_likely in inside:
-                yield place, _Match(word, position + first, position + stop, is_likely)
-            for node in opened:
-                going.add((node, place, position, how))
-            begun = going
-            place, position = place + advance, position + length
+        place = position = digits = 0
+        for token in view.split():
+            read, go_on = self._remembered if len(token) < 2 * _REACH else (self._read, self._go_on)
+            matches, opened, length, advance, (leading, trailing) = read(token)
+            for word, start, end, is_likely in matches:
+                yield place, word, position + start, position + end, is_likely
+            if digits and leading:
+                yield from ((place, name, 0, 0, False) for name in _numbers(digits + leading))
+            going = {(node, position + start, how, place) for node, start, how in opened}
+            for node, start, how, began_at in begun:
+                if position - start <= _REACH:
+                    ended, further = go_on(node, how, token)
+                    for word, _, end, _ in ended:
+                        yield began_at, word, start, position + end, False
+                    for child, _, written in further:
+                        going.add((child, start, written, began_at))
+            digits = digits + trailing if trailing == length else trailing
+            begun, place, position = going, place + advance, position + length
 
-    def _read_piece(self, piece: str) -> tuple[bool, int, int, tuple[_Match, ...], tuple[int, ...]]:
-        """Whether it is plain, its length, what it adds to the place, its matches, and the words that it begins."""
-        plain, length = is_plain(piece), len(piece) * piece.isalnum()
-        opened = self._through(0, piece, plain)
-        digits = sum(map(str.isdigit, piece))
-        matches = [_Match(name, 0, 0, True) for least, name in NUMBERS.items() if digits >= least]
-        matches += [_Match(piece, 0, 0, True)] * (piece in SIGNS)
-        if digits < length:
-            whole = [word for node in opened for word in self._ends.get(node, ())]
-            matches += [_Match(word, 0, length, True) for word in whole]
-            if not plain:
-                letters = folded(piece)
-                matches += [
-                    _Match(word, 0, length, False) for word in self._slips(dict.fromkeys([letters, piece.lower()]))
-                ]
-                matches += self._joined(letters)
-        advance = length if plain and piece.lower().strip(_TURN_TO_LETTERS) else 0
-        return plain, length, advance, tuple(matches), tuple(node for node in opened if self._edges[node])
+    def _read(self, token: str) -> _Token:
+        pieces = PIECE.findall(token)
+        matches, begun = self._spell(pieces, None)
+        solid = [piece for piece in pieces if piece.isalnum()]
+        matches += [(piece, 0, 0, True) for piece in pieces if piece in SIGNS]
+        matches += [*self._misspelt(solid), *self._masked(token)]
+        for piece in solid:
+            matches += [(name, 0, 0, True) for name in _numbers(sum(map(str.isdigit, piece)))]
+        letters = "".join(solid)
+        runs = re.split(r"\D+", letters)
+        matches += [(name, 0, 0, False) for name in _numbers(max(map(len, runs)))]
+        is_word = len(solid) == 1 and _is_plain(letters) and letters.lower().strip(_TURN_TO_LETTERS)
+        advance = len(letters) if is_word else 0
+        return _Token(tuple(dict.fromkeys(matches)), tuple(begun), len(letters), advance, (len(runs[0]), len(runs[-1])))
 
-    def _through(self, node: int, piece: str, plain: bool) -> tuple[int, ...]:
-        """Where a whole piece may lead. Unless it is plain, it may hold stand-ins and stretched letters."""
-        nodes, last = {node}, ""
-        for character in piece:
-            letters = character.lower() if plain else letters_of(character)
-            further = {child for at in nodes for letter in letters if (child := self._edges[at].get(letter))}
-            nodes = further | nodes if character.lower() == last and not plain else further
-            if not nodes:
+    def _go_on(self, node: int, how: int, token: str) -> tuple[list[_Match], set[_Begun]]:
+        return self._spell(PIECE.findall(token), (node, 0, how | _AFTER_SPACE | _UNLIKELY))
+
+    def _spell(self, pieces: Sequence[str], earlier: _Begun | None) -> tuple[list[_Match], set[_Begun]]:
+        """The words that whole pieces spell out, and those left unfinished. They start here, or go on from `earlier`."""
+        edges, ends, walk = self._lexicon.edges, self._lexicon.ends, self._lexicon.walk
+        matches: list[_Match] = []
+        begun, position, last = {earlier} if earlier else set(), 0, ""
+        is_alone = sum(map(str.isalnum, pieces)) == 1
+        for before, piece in zip(["", *pieces], pieces, strict=False):
+            is_plain, end = _is_plain(piece), position + len(piece) * piece.isalnum()
+            own = _HAS_LETTER * (not piece.isdigit()) | _ODD * (not is_plain)
+            if piece in _CLITICS and before in ("'", "\u2019"):
+                own = _HAS_LETTER | _UNLIKELY
+            going = set() if piece.isalnum() else set(begun)
+            for node, start, how in begun if earlier else (*begun, (0, position, _AFTER_SPACE)):
+                now = how & ~_AFTER_SPACE | own | _ODD * (not how & _AFTER_SPACE)
+                for child in walk(node, piece, is_plain and is_alone, "" if how & _AFTER_SPACE else last):
+                    going.add((child, start, now))
+                    if child in ends and now & _HAS_LETTER and (now & _ODD or not node):
+                        words = ends[child] if now & _ODD else [word for word in ends[child] if word == piece.lower()]
+                        matches += [(word, start, end, not now & _UNLIKELY) for word in words]
+            begun = {each for each in going if end - each[1] <= _REACH}
+            position, last = end, piece[-1].lower() if piece.isalnum() else last
+            if earlier and not begun:
                 break
-            last = character.lower()
-        return tuple(nodes)
+        return matches, {each for each in begun if edges[each[0]]}
 
-    def _slips(self, spellings: Iterable[str]) -> list[str]:
-        """The words that are one edit away, after the first letter, or that have one of these as a respelling."""
-        words: set[str] = set()
-        for spelling in spellings:
-            if len(spelling) <= 2 * LONGEST_WORD:
-                near = {word for shorter in _with_one_less(spelling) for word in self._shortened.get(shorter, ())}
-                words.update(word for word in near if word[0] == spelling[0] and OSA.distance(word, spelling) <= 1)
-                words.update(self._respelt.get(spelling, ()))
-        return sorted(words)
+    def _misspelt(self, solid: Sequence[str]) -> Iterator[_Match]:
+        """Slips and run-together words in each piece that is not plain, and slips that marks break up."""
+        tails: list[tuple[int, str]] = []
+        position, length = 0, sum(map(len, solid))
+        for piece in solid:
+            end, letters = position + len(piece), folded(piece)
+            words: Iterable[str] = ()
+            if not _is_plain(piece) and not piece.isdigit():
+                words = (word for spelling in {letters, piece.lower()} for word in self._lexicon.slips(spelling))
+                for word, start in self._lexicon.inside(letters):
+                    yield word, position + start, position + start + len(word), False
+            yield from ((word, position, end, False) for word in sorted(words))
+            tails = [(start, tail + letters) for start, tail in tails if end - start <= _REACH]
+            for start, tail in tails:
+                if tail not in dictionary_words():
+                    found = self._lexicon.slips(tail) if end - start == length else self._lexicon.respelt(tail)
+                    yield from ((word, start, end, False) for word in found)
+            tails = [] if piece.isdigit() else [*tails, (position, letters)]
+            position = end
 
-    def _joined(self, letters: str) -> Iterator[_Match]:
-        """The words of three letters or more inside a run of letters."""
-        for start in range(len(letters) - 2):
-            node: int | None = 0
-            for end, letter in enumerate(letters[start : start + LONGEST_WORD], start + 1):
-                if (node := self._edges[node or 0].get(letter)) is None:
-                    break
-                if end - start > 2 and letters[start:end] in self._ends.get(node, ()):
-                    yield _Match(letters[start:end], start, end, False)
+    def _masked(self, token: str) -> Iterator[_Match]:
+        position = read_to = 0
+        for found in _MASKED.finditer(token):
+            before, marks, after = found.groups()
+            position, read_to = position + sum(map(str.isalnum, token[read_to : found.start()])), found.start()
+            for word in self._lexicon.masked(before, len(marks), after):
+                yield word, position, position + len(before + after), False
 
 
-def _with_one_less(word: str) -> set[str]:
-    """The word, and the word without each letter but its first."""
-    return {word, *(word[:index] + word[index + 1 :] for index in range(1, len(word)))}
+def _is_plain(piece: str) -> bool:
+    """Whether a reader takes a piece at face value."""
+    is_cased_as_usual = piece.islower() or piece.isupper() or piece.istitle()
+    return is_cased_as_usual and piece.lower() in dictionary_words() and (len(piece) > 1 or piece in "aiAI")
+
+
+def _numbers(digits: int) -> list[str]:
+    return [name for least, name in NUMBERS.items() if digits >= least] if digits > 1 else []

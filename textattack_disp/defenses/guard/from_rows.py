@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from wordfreq import word_frequency
 
 from textattack_disp.defenses.guard.evidence import UNIT, WINDOW, Evidence, best_window, columns, sure_hits
-from textattack_disp.defenses.guard.finder import LONGEST_WORD, NUMBERS, PIECE, SIGNS, Finder, Hit
+from textattack_disp.defenses.guard.finder import NUMBERS, PIECE, SIGNS, Finder, Hit
+from textattack_disp.defenses.guard.lexicon import LONGEST_WORD
 from textattack_disp.defenses.guard.threshold import highest_passed
 from textattack_disp.defenses.guard.views import views
 from textattack_disp.defenses.guard.weights import Example, fit_weights

@@ -12,11 +12,12 @@ from textattack_disp.text.shapes import INVISIBLE, shapes
 
 TURNED = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ɐqɔpǝɟƃɥᴉɾʞlɯuodbɹsʇnʌʍxʎz")
 
-# What `shapes` lacks: ASCII's own stand-ins, a few borrowed letters, and other ways to turn a letter over.
+# What `shapes` lacks: ASCII's own stand-ins, a few borrowed letters and pictures, and other ways to turn a letter over.
 _STAND_INS = {
     "4": "a", "@": "a", "8": "b", "(": "c", "3": "e", "9": "g", "6": "g", "1": "il", "!": "il", "|": "il", "I": "l",
     "0": "o", "5": "s", "$": "s", "7": "t", "+": "t", "\ue000": "oc",
     "₳": "a", "Ξ": "e", "נ": "j", "Γ": "t", "Щ": "w", "Ӿ": "x", "ɓ": "ƃ", "ı": "ᴉ", "ן": "l",
+    "🔺": "a", "🌙": "c", "📍": "i", "⚽": "o", "🍩": "o", "🔴": "o", "💲": "s", "➕": "t",
 }  # fmt: skip
 
 _WIPED = regex.compile(r"[^\s\x08]\x08")
