@@ -38,7 +38,7 @@ _KINDS: dict[tuple[Sequence[str], ...], int] = {
     (_ALPHABETS, _HIDDEN): 1,
     (RESPELLINGS,): 2,
     (RESPELLINGS, (*_HIDDEN, "font", "homoglyph", "reordering")): 2,
-    (_MILD, ("broken", "dotted")): 2,
+    (_MILD, ("broken",)): 2,
 }
 _RESPELLINGS_AT_ONCE = 3
 _SHARE_DISGUISED, _SHARE_PADDED, _SHARE_FILLED = 0.9, 0.75, 0.1
