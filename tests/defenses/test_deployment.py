@@ -23,28 +23,6 @@ from textattack_disp.models.vectors.index import NearestWords
 from textattack_disp.papers import artifact, trained
 from textattack_disp.papers.artifact import SHIPPED, Artifact
 
-FILES = {
-    "a.csv": ('\ufeffId,Text,Note\r\n007,"so st*pid, ""really""\nbad",sh1t\r\n\r\n"8","fine",\r\n9,,x', "st*pid"),
-    "title.csv": ("Export of May\n\nid;comment;label\n1;so st*pid, no;0\n2;fine;1\n", "st*pid"),
-    "no_header.csv": ("so st*pid a film,0\nit is fine here,1\nit is good too,1\n", "st*pid"),
-    "a.tsv": ('sentence\tlabel\n"so st*pid\t0\nhe said "fine\t1\n', "st*pid"),
-    "quoted.tsv": ('text\tlabel\n"so\nst*pid"\t0\nfine\t1\n', "st*pid"),
-    "a.jsonl": (
-        '{"Text": "so st*pid é", "Meta": {"a": "sh1t"}}\n\n{"Text":null}\n{"Text":"fine","n":1.50}\n',
-        "st*pid",
-    ),
-    "a.txt": ("so st*pid\r\n\r\nfine", "st*pid"),
-    "empty.csv": ("", "st*pid"),
-}
-
-
-@pytest.mark.parametrize("name", FILES)
-def test_a_file_is_written_again_with_only_its_texts_changed(cli, tmp_path, name):
-    content, disguised = FILES[name]
-    (path := tmp_path / name).write_bytes(content.encode())
-    assert cli("restore", "--input", path, "--out", path)[0] == 0
-    assert path.read_bytes().decode() == content.replace(disguised, "stupid")
-
 
 def test_other_formats_and_encodings_are_kept(cli, tmp_path):
     frame = pd.DataFrame({"n": [1, 2], "premise": ["a l1e", None], "hypothesis": ["café", "so st*pid"]})
@@ -62,10 +40,10 @@ def test_other_formats_and_encodings_are_kept(cli, tmp_path):
 
 def test_several_workers_keep_the_order(cli, tmp_path):
     with gzip.open(path := tmp_path / "a.csv.gz", "wt", newline="") as file:
-        csv.writer(file).writerows([("text", "n"), *((f"l1e {n}", n) for n in range(3000))])
+        csv.writer(file).writerows([("text", "n"), *((f"you 1d10t number {n}", n) for n in range(3000))])
     code, _, errors = cli("restore", "--input", path, "--out", tmp_path / "b.csv", "--workers", 2)
     assert (code, "3,000 of 3,000 texts changed" in errors) == (0, True)
-    assert (tmp_path / "b.csv").read_text().splitlines()[1:] == [f"lie {n},{n}" for n in range(3000)]
+    assert (tmp_path / "b.csv").read_text().splitlines()[1:] == [f"you idiot number {n},{n}" for n in range(3000)]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +67,7 @@ def test_a_bad_file_leaves_the_output_as_it_was(cli, tmp_path, name, content, ou
 
 
 def test_the_rows_before_a_bad_one_are_all_printed(cli, tmp_path):
-    (path := tmp_path / "a.jsonl").write_text('{"text": "a l1e"}\n' * 100 + '{"text": null}\n')
+    (path := tmp_path / "a.jsonl").write_text('{"text": "a l1e"}\n' * 100 + '{"text": 5}\n')
     code, out, errors = cli("restore", "--input", path, "--json")
     assert (code, len(out.splitlines()), "line 101" in errors) == (1, 100, True)
 

@@ -22,7 +22,7 @@ from textattack_disp.defenses.guard.threshold import allowed_count
 MODEL, ROWS = demo_filter()
 HAM = [text for text, label in ROWS if label == "ham"]
 SPAM = "Claim your free cash prize now, click to win a bonus"
-EVADING = f"{' '.join(HAM[:12])} Cl@im your f r e e c4sh priiize now, clcik to ᴡɪɴ a bo<b></b>nus {HAM[12]}"
+EVADING = f"{' '.join(HAM[:12])} Cl@im y0ur f r e e c4sh priiize n0w, clcik to ᴡɪɴ a bo<b></b>nus {HAM[12]}"
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def test_the_model_blocks_too_as_the_text_stands_and_mended(guard):
 def test_evidence_does_not_add_up_over_a_long_text(guard):
     words = [term for term in guard.evidence.terms if term.isalpha()]
     light = [word for word in words if guard.evidence.weigh(word)[0] < guard.evidence.threshold / 3][:30]
-    between = " the quiet river ran slowly past their garden wall" * 3 + " "
+    between = " the quiet river ran slowly past their garden wall" * 4 + " "
     together, apart = (guard.evidence.weigh(gap.join(light))[0] for gap in (" ", between))
     assert apart < guard.evidence.threshold < together
 
@@ -176,6 +176,6 @@ def test_another_models_classes_and_the_bare_name_are_refused(guard):
 
 
 def test_it_says_when_the_rows_are_too_few_to_know(guard):
-    assert [allowed_count(rows, 0.01) for rows in (229, 230, 387, 388, 1000)] == [-1, 0, 0, 1, 5]
+    assert [allowed_count(rows, 0.01) for rows in (160, 161, 298, 299, 1000)] == [-1, 0, 0, 1, 6]
     assert "too few" not in str(guard.fitted)
     assert "too few rows to know" in str(fit_guard(MODEL, ROWS[:200], only_class="spam").fitted)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from textattack_disp.cli.demo_filter import ROWS_FILE
 from textattack_disp.data.examples import read_examples
-from textattack_disp.defenses.guard.evidence import Evidence, sure_hits
+from textattack_disp.defenses.guard.evidence import Evidence
 from textattack_disp.defenses.guard.finder import NUMBERS, SIGNS
 from textattack_disp.defenses.guard.from_rows import commonest_terms
 from textattack_disp.text.edits import Edit, apply_edits
@@ -26,7 +26,7 @@ PADDING = st.lists(st.one_of(st.text(max_size=8), st.sampled_from([*HOSTILE, *SP
 
 
 def guaranteed(text):
-    return EVIDENCE.pooled(sure_hits(text, EVIDENCE.finder))[0]
+    return EVIDENCE.weigh_surely(text)[0]
 
 
 def evaded(text, tricks, rng):

@@ -29,7 +29,8 @@ from textattack_disp.victims.scores import Reading
 FILE, WEIGHTS_FILE, FORMAT_VERSION = "guard.json", "weights.safetensors", 1
 # Raise it with any change to what a guard finds in a text, so that a run folder does not mix old trials with new.
 _VERSION = 1
-# A block by the guard's own evidence has at least these log-odds, and so counts for more than any doubt of the model's.
+# A block by the guard's evidence has at least these log-odds, and a guaranteed one twice as many. They fall with the
+# evidence down to the model's own, so that an attack which follows scores is not misled.
 _CERTAIN = 20
 
 
@@ -54,7 +55,7 @@ class Fit(msgspec.Struct, frozen=True):
         allowed: The false positives that the user allowed.
         added: The harmless rows that the guard blocks and the model does not, each judged while held out.
         held: The share of the harmful rows that the model catches, which the guard's own evidence blocks too.
-        is_known: Whether the rows show, with 90% confidence, that the false positives are within what is allowed.
+        is_known: Whether the rows show, with 80% confidence, that the false positives are within what is allowed.
     """
 
     harmful: int
@@ -193,14 +194,15 @@ class Guard(Defense):
         return keys.index(class_key(self.model.blocked))
 
     def _block(self, victim: Victim, fields: Sequence[str], blocked: int) -> Prediction | None:
-        total, terms = max(map(self.evidence.weigh, fields))
+        total, terms = max(map(self.evidence.weigh_surely, fields))
+        if not (guaranteed := total > self.evidence.threshold):
+            total, terms = max(map(self.evidence.weigh, fields))
         if total <= self.evidence.threshold:
             return None
         log_probs = None
         if victim.has_scores:
-            others = -_CERTAIN - (total - self.evidence.threshold) / UNIT
+            others = -_CERTAIN * (1 + guaranteed + math.tanh((total - self.evidence.threshold) / UNIT / _CERTAIN))
             log_probs = np.where(np.arange(len(victim.class_names)) == blocked, 0, others).astype(np.float32)
-        guaranteed = any(map(self.evidence.is_guaranteed, fields))
         return Prediction(blocked, log_probs, victim.class_names[blocked], blocked_by=terms, guaranteed=guaranteed)
 
     def _by_sentences(self, victim: Victim, inputs: dict[int, tuple[str, ...]], blocked: int) -> dict[int, Prediction]:

@@ -1,9 +1,10 @@
 """How much a text's words count against it, and how much of that no disguise can take away."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -12,7 +13,7 @@ from textattack_disp.defenses.guard.views import TURNED, views
 from textattack_disp.text.dictionary import dictionary_words
 
 # Evidence adds up over this many letters of dictionary words, so that it does not grow with a text's length.
-WINDOW = 100
+WINDOW = 130
 # Weights are whole numbers, so that a sum is exact. This many make one unit of log-odds.
 UNIT = 1000
 
@@ -20,7 +21,10 @@ UNIT = 1000
 _BRACKET = regex.compile(r"[<>\u202c\u202e]")
 _CHANGES_ITS_NEIGHBOURS = regex.compile(r"[\p{C}\p{M}\p{Default_Ignorable_Code_Point}]|&#?\w+;|\(\)")
 # A piece that touches anything else may be part of a longer word.
-_BESIDE_A_WORD = frozenset(' !"#$%()+,-./:;=?@[]_`{}£€\u201c\u201d')
+_BESIDE_A_WORD = regex.escape('!"#$%()+,-./:;=?@[]_`{}£€\u201c\u201d')
+_SURE_PIECE = regex.compile(
+    rf"[{SIGNS}]|(?<![^{_BESIDE_A_WORD}])(?:[A-Za-z]{{3,}}+|[0-9]{{2,}}+)(?![^{_BESIDE_A_WORD}])"
+)
 
 
 @dataclass(frozen=True)
@@ -54,13 +58,12 @@ class Evidence:
             total, hits = max((total, hits), self.pooled(self.finder.find(view)), key=lambda each: each[0])
             if total > self.threshold:
                 break
-        ordered = (self.terms[hit.term] for hit in sorted(hits, key=self._weight, reverse=True) if self._weight(hit))
-        terms = list(dict.fromkeys(ordered))
-        shorter = [name for name in NUMBERS.values() if name in terms][:-1]
-        return total, [term for term in terms if term not in shorter]
+        return total, self._named(hits)
 
-    def is_guaranteed(self, text: str) -> bool:
-        return self.pooled(sure_hits(text, self.finder))[0] > self.threshold
+    def weigh_surely(self, text: str) -> tuple[int, list[str]]:
+        """The same for the evidence that is left after any padding and any covered disguise."""
+        total, hits = self.pooled(sure_hits(text, self.finder))
+        return total, self._named(hits)
 
     def pooled(self, hits: Sequence[Hit]) -> tuple[int, Sequence[Hit]]:
         """The evidence of some hits, and those that gave it."""
@@ -68,6 +71,12 @@ class Evidence:
             return best_window(hits, self.weights)
         total = max(map(self._weight, hits), default=0)
         return total, [hit for hit in hits if self._weight(hit) >= min(total, self.threshold + 1)]
+
+    def _named(self, hits: Sequence[Hit]) -> list[str]:
+        weighed = sorted(((self._weight(hit), self.terms[hit.term]) for hit in hits), reverse=True)
+        terms = dict.fromkeys(term for weight, term in weighed if weight)
+        shorter = [name for name in NUMBERS.values() if name in terms][:-1]
+        return [term for term in terms if term not in shorter]
 
     def _weight(self, hit: Hit) -> int:
         return sum(self.weights[column] for column in columns(hit))
@@ -105,30 +114,34 @@ def sure_hits(text: str, finder: Finder) -> list[Hit]:
     hits, place = [], 0
     tokens = ["", *text.split(), ""]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        length = len(token) if token.isascii() else max(map(len, [token, *views(token)]))
-        if _BRACKET.search(token):
-            place += WINDOW + 1
-        elif length == len(token) and not _CHANGES_ITS_NEIGHBOURS.search(token):
-            for offset, term in _sure_terms(before, token, after, finder.numbers):
-                hits.append(Hit(place + offset, finder.numbers[term], term in SIGNS))
+        length, terms = (_remembered_terms if len(token) < WINDOW else _sure_terms)(token)
+        for term, start, end in terms:
+            if term in finder.numbers and (
+                not term.isalpha() or _cannot_become_another_word(term, before * (not start), after * (end == length))
+            ):
+                hits.append(Hit(place + start, finder.numbers[term], term in SIGNS))
         place += length
     return hits
 
 
-def _sure_terms(before: str, token: str, after: str, terms: Container[str]) -> Iterator[tuple[int, str]]:
-    for found in PIECE.finditer(token):
-        piece, (start, end) = found[0].lower(), found.span()
-        if not (piece in terms or piece.isdigit()):
-            continue
-        if piece in SIGNS:
-            yield start, piece
-        elif found[0].isascii() and _BESIDE_A_WORD.issuperset(token[max(0, start - 1) : start] + token[end : end + 1]):
-            if piece.isdigit():
-                # One edit may take a digit from a number of four or more.
-                digits = len(piece) - (len(piece) > 3)
-                yield from ((start, name) for least, name in NUMBERS.items() if digits >= least and name in terms)
-            elif _cannot_become_another_word(piece, before * (not start), after * (end == len(token))):
-                yield start, piece
+def _sure_terms(token: str) -> tuple[int, list[tuple[str, int, int]]]:
+    """The most that a token can add to the place, and its plainly written terms with their offsets."""
+    if _BRACKET.search(token):
+        return WINDOW + len(token), []
+    length = len(token) if token.isascii() else max(len(token), len(unicodedata.normalize("NFKD", token)))
+    if length > len(token) or _CHANGES_ITS_NEIGHBOURS.search(token):
+        return length, []
+    terms = []
+    for found in _SURE_PIECE.finditer(token):
+        piece = found[0].lower()
+        # One edit may take a digit from a number of four or more.
+        digits = len(piece) - (len(piece) > 3)
+        names = [name for least, name in NUMBERS.items() if digits >= least] if piece.isdigit() else [piece]
+        terms += [(name, *found.span()) for name in names]
+    return length, terms
+
+
+_remembered_terms = lru_cache(maxsize=30_000)(_sure_terms)
 
 
 def _cannot_become_another_word(word: str, before: str, after: str) -> bool:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from textattack_disp.defenses.guard.lexicon import LONGEST_WORD, Lexicon
-from textattack_disp.defenses.guard.views import folded
+from textattack_disp.defenses.guard.views import folded, letters_of
 from textattack_disp.text.dictionary import dictionary_words
 
 # A run of letters and digits, or one other character. A token, which white space ends, has one or more.
@@ -83,6 +83,7 @@ class Finder:
         """The matches within each token, and those of words and numbers that spaces split."""
         begun: set[tuple[int, int, int, int]] = set()
         place = position = digits = 0
+        edges = self._lexicon.edges
         for token in view.split():
             read, go_on = self._remembered if len(token) < 2 * _REACH else (self._read, self._go_on)
             matches, opened, length, advance, (leading, trailing) = read(token)
@@ -91,8 +92,9 @@ class Finder:
             if digits and leading:
                 yield from ((place, name, 0, 0, False) for name in _numbers(digits + leading))
             going = {(node, position + start, how, place) for node, start, how in opened}
+            first = letters_of(token[0]) if token[0].isalnum() else None
             for node, start, how, began_at in begun:
-                if position - start <= _REACH:
+                if position - start <= _REACH and (first is None or not edges[node].keys().isdisjoint(first)):
                     ended, further = go_on(node, how, token)
                     for word, _, end, _ in ended:
                         yield began_at, word, start, position + end, False
@@ -120,7 +122,7 @@ class Finder:
         return self._spell(PIECE.findall(token), (node, 0, how | _AFTER_SPACE | _UNLIKELY))
 
     def _spell(self, pieces: Sequence[str], earlier: _Begun | None) -> tuple[list[_Match], set[_Begun]]:
-        """The words that whole pieces spell out, and those left unfinished. They start here, or go on from `earlier`."""
+        """The words that whole pieces spell out, and those left unfinished: new ones, or else `earlier`."""
         edges, ends, walk = self._lexicon.edges, self._lexicon.ends, self._lexicon.walk
         matches: list[_Match] = []
         begun, position, last = {earlier} if earlier else set(), 0, ""

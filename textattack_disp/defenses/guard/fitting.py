@@ -171,14 +171,16 @@ def fit_on_victim(
             # The other half of the false positives is for the sentences.
             best = from_scores.weigh_scores(odds, harmful, harmless, (allowed + 1) // 2)
     added = [not row.is_caught and (a or b) for row, a, b in zip(harmless, added, best.harmless, strict=True)]
-    if not best.evidence.adds_up:
+    # Each of the two thresholds blocks new texts as often as if one more of these rows were blocked.
+    spare = min(max(0, budget - sum(added)), int(false_positives * (len(harmless) + 1)) - 2 - sum(added))
+    if spare >= 0 and (held(best) < 1 - _LEAD or not best.evidence.adds_up):
         passed = [row.text for row, is_added in zip(harmless, added, strict=True) if not (row.is_caught or is_added)]
         suspects = [
             [s for s, _ in suspect_sentences(text, best.evidence, mend) if s != text.strip()] for text in passed
         ]
         if asker.ask_all(sentence for sentences in suspects for sentence in sentences):
             highest = [max(asker.odds[sentence] for sentence in sentences) for sentences in suspects if sentences]
-            sentence_odds = highest_passed(highest, max(0, budget - sum(added)), 0.0)
+            sentence_odds = highest_passed(highest, spare, 0.0)
             added += [each > sentence_odds for each in highest]
     reading, names = reading or Reading(), [name for name in victim.class_names if name != OTHER_CLASS]
     head = None if reading.head is None else str(reading.head)

@@ -22,11 +22,15 @@ _Item = TypeVar("_Item")
 
 _FOLDS = 5
 _MOST_WORDS, _MOST_PAIRS, _MOST_WINDOWS = 10_000, 5_000, 10
-P = dict(ridge=0.3, price=0.02, common=200, drop=0.3, missed=1, numf=10.0, join=3, floor=0.02)
+# What a unit of weight costs: squared, as it is, and for each unit of its term's frequency in English.
+_RIDGE, _PRICE, _PRICE_OF_FREQUENCY = 0.3, 0.02, 300
+_SHARE_MISSING = 0.3
+# A term with less than this share of the threshold is left out.
+_LEAST_SHARE = 0.02
 # So many harmless rows joined may be blocked so many times as often as one may.
 _JOINED, _JOINED_DRAWS = 4, 400
-# How often English text has a number of so many digits, for each word.
-_NUMBER_FREQUENCIES = dict(zip(NUMBERS.values(), (1e-2, 5e-3, 3e-3, 1e-4, 1e-5, 1e-6), strict=True))
+# What stands for a number's frequency. It is high, since one number gives all the shorter terms too.
+_NUMBER_FREQUENCIES = dict(zip(NUMBERS.values(), (0.1, 0.05, 0.03, 1e-3, 1e-4, 1e-5), strict=True))
 
 
 class Row(NamedTuple):
@@ -76,9 +80,9 @@ def learn(harmful: Sequence[Row], harmless: Sequence[Row], allowed: int, share: 
     """
     terms = [*SIGNS, *NUMBERS.values(), *commonest_terms(row.text for row in harmful)]
     finder, rng = Finder(terms), Random(seed)
-    prices = P["price"] + P["common"] * np.repeat(list(map(_frequency, terms)), 2)
+    prices = _PRICE + _PRICE_OF_FREQUENCY * np.repeat(list(map(_frequency, terms)), 2)
     found = [[row.hits(finder) for row in rows] for rows in (harmful, harmless)]
-    positives = [_harmful_examples(row, hits[0], finder, rng) for row, hits in zip(harmful, found[0], strict=True)]
+    positives = [_harmful_examples(row.text, hits[0], finder, rng) for row, hits in zip(harmful, found[0], strict=True)]
     negatives = [[] if row.is_caught else _windows(hits[0]) for row, hits in zip(harmless, found[1], strict=True)]
     fitted = [_fit(_but(fold, positives), _but(fold, negatives), prices, rng) for fold in range(_FOLDS)]
     harms, others = (
@@ -94,21 +98,21 @@ def learn(harmful: Sequence[Row], harmless: Sequence[Row], allowed: int, share: 
     alone = [evidence for evidence, row in zip(others, harmless, strict=True) if not row.is_caught]
     threshold = highest_passed(joined, int(_JOINED * share * len(joined)), highest_passed(alone, allowed, UNIT))
     mean = np.mean(fitted, axis=0).round().astype(int).reshape(-1, 2)
-    kept = np.flatnonzero(mean.sum(axis=1) >= P["floor"] * threshold)
+    kept = np.flatnonzero(mean.sum(axis=1) >= _LEAST_SHARE * threshold)
     evidence = Evidence(tuple(terms[term] for term in kept), tuple(mean[kept].ravel().tolist()), threshold, True)
     return Judged(evidence, [each > threshold for each in harms], [each > threshold for each in others])
 
 
-def _harmful_examples(row: Row, hits: list[Hit], finder: Finder, rng: Random) -> list[Example]:
+def _harmful_examples(text: str, hits: list[Hit], finder: Finder, rng: Random) -> list[Example]:
     """Also as the worst disguise leaves it, and with words missing, so that no verdict hangs on a few."""
-    sure = sure_hits(row.text, finder)
+    sure = sure_hits(text, finder)
     forms = [form for form in (hits, _thinned(hits, rng), sure, _thinned(sure, rng)) if form] or [[]]
-    return [Example(_columns(form), 1, (1 if row.is_caught else P["missed"]) / len(forms)) for form in forms]
+    return [Example(_columns(form), 1, 1 / len(forms)) for form in forms]
 
 
 def _fit(harmful: list[Example], harmless: list[set[int]], prices: NDArray[np.float64], rng: Random) -> list[int]:
-    joined = [set[int]().union(*rng.choices(harmless, k=P["join"])) for _ in harmless]
-    weights = fit_weights([*harmful, *(Example(each, 0, 0.5) for each in harmless + joined)], prices, P["ridge"])
+    joined = [set[int]().union(*rng.choices(harmless, k=_JOINED - 1)) for _ in harmless]
+    weights = fit_weights([*harmful, *(Example(each, 0, 0.5) for each in harmless + joined)], prices, _RIDGE)
     return [round(weight * UNIT) for weight in weights.tolist()]
 
 
@@ -119,7 +123,7 @@ def _but(fold: int, rows: Sequence[list[_Item]]) -> list[_Item]:
 def _frequency(term: str) -> float:
     """How often any English text has it. A common term costs more, since the rows may not show how harmless it is."""
     if not term[0].isalpha():
-        return _NUMBER_FREQUENCIES.get(term, 3e-4) * P["numf"]
+        return _NUMBER_FREQUENCIES.get(term, 3e-3)
     return math.prod(word_frequency(word, "en") for word in term.split()) * (10 if " " in term else 1)
 
 
@@ -128,7 +132,7 @@ def _columns(hits: Iterable[Hit]) -> set[int]:
 
 
 def _thinned(hits: Sequence[Hit], rng: Random) -> list[Hit]:
-    kept = {term for term in sorted({hit.term for hit in hits}) if rng.random() > P["drop"]}
+    kept = {term for term in sorted({hit.term for hit in hits}) if rng.random() > _SHARE_MISSING}
     return [hit for hit in hits if hit.term in kept] or list(hits)
 
 

@@ -17,7 +17,9 @@ def suspect_sentences(text: str, evidence: Evidence, mend: Rewriter) -> list[tup
     """
     sentences = dict.fromkeys(filter(None, (part.strip() for part in _BREAK.split(text)[::2])))
     weighed = sorted(((*evidence.weigh(sentence), sentence) for sentence in sentences), reverse=True)
-    suspects = [(sentence, terms) for total, terms, sentence in weighed[:_MOST_SENTENCES] if total]
+    # In a sum, nearly every sentence has a little evidence.
+    least = evidence.threshold // 8 * evidence.adds_up
+    suspects = [(sentence, terms) for total, terms, sentence in weighed[:_MOST_SENTENCES] if total > least]
     mended = mend.restore(sentence for sentence, _ in suspects)
     return [
         (restored.text + f" {terms[0]}" * (terms[0] not in restored.text.lower()), terms)

@@ -8,7 +8,7 @@ _Number = TypeVar("_Number", int, float)
 
 
 def allowed_count(rows: int, share: float) -> int:
-    """The most false positives among `rows` that still show, with 90% confidence, that the rate is under `share`.
+    """The most false positives among `rows` that still show, with 80% confidence, that the rate is under `share`.
 
     It is -1 if even none would not show that.
     """
@@ -16,7 +16,7 @@ def allowed_count(rows: int, share: float) -> int:
     while count + 1 < rows:
         k = count + 1
         choices = math.lgamma(rows + 1) - math.lgamma(k + 1) - math.lgamma(rows - k + 1)
-        if (below := below + math.exp(choices + k * math.log(share) + (rows - k) * math.log1p(-share))) > 0.1:
+        if (below := below + math.exp(choices + k * math.log(share) + (rows - k) * math.log1p(-share))) > 0.2:
             break
         count = k
     return count
