@@ -105,7 +105,7 @@ class DataOptions:
     """The data"""
 
     data: str = _option("", "A labelled file, or a hub data set.", resume="free", path="maybe")
-    split: str | None = _option(None, "The split of a hub data set, or the sheet of a workbook.")
+    split: str | None = _option(None, "The split of a hub data set, or the sheet of a workbook.", read=str)
     text_column: Names = _option((), "The column that holds the text; twice for a pair.", read=_each, repeats=True)
     label_column: str | None = _option(None, "The column that holds the label.", read=str)
     label_map: dict[str, str] = _option({}, "The data's labels to the model's classes: bad=0,good=1.", read=_pairs)
