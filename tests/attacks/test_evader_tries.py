@@ -66,7 +66,7 @@ def test_no_respelling_touches_a_negation():
         assert " not " in written and " don't " in written
 
 
-@pytest.mark.parametrize("text", ["ты полный идиот", "你是一个大笨蛋", "तुम बहुत बेवकूफ हो", "أنت غبي جدا"])
+@pytest.mark.parametrize("text", ["ты полный идиот", "恭喜你中奖100元", "तुम बहुत बेवकूफ हो", "أنت غبي جدا"])
 def test_other_scripts_are_disguised_and_lose_no_letter(text):
     tries = [draw(text, number, DISGUISES) for number in range(60)]
     assert sum(drawn.changed > 0 for drawn in tries) >= 54

@@ -52,6 +52,8 @@ _FILLERS = ".-_~\u2800"
 _ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|\w@\w|\w\.[a-z]{2}|\w\.[A-Z]{2,3}/)\S*+")
 _RESPELLABLE = regex.compile(r"\p{Latin}{3,}")
 _HAS_DIGIT = regex.compile(r"\d")
+# In these scripts a "word" is a whole clause, and one number must not shield it.
+_UNSPACED = regex.compile(r"(?:(?!\d)[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])+")
 _ONLY_PUNCTUATION = regex.compile(r"[\p{P} ]*")
 # The most words that are turned over together.
 _LONGEST_RUN = 200
@@ -86,7 +88,13 @@ def chosen_tricks(tricks: Sequence[str] | str | None, without: Sequence[str] | s
 def disguisable(text: str, words: Sequence[Word]) -> list[Word]:
     """The words that are no part of a number, a code, an address or a link, which a reader must be able to copy."""
     hidden = _ADDRESS.sub(lambda match: "\0" * len(match[0]), text)
-    return [word for word in words if hidden[word.start] != "\0" and not _HAS_DIGIT.search(word.text)]
+    found = []
+    for word in words:
+        if _HAS_DIGIT.search(word.text):
+            found += [Word(*part.span(), part[0]) for part in _UNSPACED.finditer(text, word.start, word.end)]
+        else:
+            found.append(word)
+    return [word for word in found if hidden[word.start] != "\0"]
 
 
 class Disguise:
