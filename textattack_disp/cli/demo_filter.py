@@ -16,5 +16,5 @@ def demo_filter() -> tuple[Any, list[tuple[str, str]]]:
     from sklearn.pipeline import make_pipeline
 
     rows = [(example.texts[0], str(example.label)) for example in read_examples(ROWS_FILE)]
-    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10, class_weight="balanced"))
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
     return model.fit(*zip(*rows[:_TRAINING_ROWS], strict=True)), rows[_TRAINING_ROWS:]

@@ -83,7 +83,7 @@ def learn(harmful: Sequence[Row], harmless: Sequence[Row], allowed: int, share: 
     prices = _PRICE + _PRICE_OF_FREQUENCY * np.repeat(list(map(_frequency, terms)), 2)
     found = [[row.hits(finder) for row in rows] for rows in (harmful, harmless)]
     positives = [_harmful_examples(row.text, hits[0], finder, rng) for row, hits in zip(harmful, found[0], strict=True)]
-    negatives = [[] if row.is_caught else _windows(hits[0]) for row, hits in zip(harmless, found[1], strict=True)]
+    negatives = [_windows(hits[0]) for hits in found[1]]
     fitted = [_fit(_but(fold, positives), _but(fold, negatives), prices, rng) for fold in range(_FOLDS)]
     harms, others = (
         [max(best_window(hits, fitted[index % _FOLDS])[0] for hits in row) for index, row in enumerate(rows)]
