@@ -1,6 +1,7 @@
 """The `doubt` defence."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,9 +13,12 @@ from textattack_disp.defenses.mend.loading import mend
 from textattack_disp.text.edits import Edit, apply_edits
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 
-THRESHOLD = 0.002
+THRESHOLD = 0.0007
 # The most rival readings of one text that the model is asked about.
 _MOST_RIVALS = 24
+# `mend` leaves real code and hashtags alone, but a reader sees the word in them.
+_WRAPPED = re.compile(r"`([^\W_]{2,40}(?:['-][^\W_]{1,40})?)`|<code>([^<>\s]{2,40})</code>|(?<![\w&])#([^\W\d_]{2,40})\b")
+_WRAPPED_PROBABILITY = 0.1
 
 
 class _Rival(NamedTuple):
@@ -68,11 +72,10 @@ class _Case:
         self._fields, self._restorations = fields, reader.restore(fields)
         self._mended = as_input([restoration.text for restoration in self._restorations])
         rivals = [
-            _Rival(index, Edit(span.start, span.end, span.written, text, probability))
+            _Rival(index, edit)
             for index, field in enumerate(fields)
-            for span in reader.readings(field)
-            for text, probability in span.readings
-            if probability > threshold
+            for edit in _readings(field, reader)
+            if edit.score > threshold
         ]
         likeliest = sorted(rivals, key=lambda rival: -rival.edit.score)
         written = ((rival, self._written([rival])) for rival in likeliest)
@@ -111,10 +114,21 @@ class _Case:
         """The mended text, with these readings in the place of `mend`'s."""
         fields = []
         for index, (field, restoration) in enumerate(zip(self._fields, self._restorations, strict=True)):
-            edits = [rival.edit for rival in rivals if rival.field == index]
-            kept = [edit for edit in restoration.edits if not any(_is_within(edit, span) for span in edits)]
-            fields.append(apply_edits(field, [*edits, *kept]))
+            edits: list[Edit] = []
+            for edit in (*(rival.edit for rival in rivals if rival.field == index), *restoration.edits):
+                if not any(_is_within(edit, span) for span in edits[: len(rivals)]):
+                    edits.append(edit)
+            fields.append(apply_edits(field, edits))
         return as_input(fields)
+
+
+def _readings(text: str, reader: Mend) -> Iterator[Edit]:
+    """Every reading of every suspect span, scored by its probability."""
+    for span in reader.readings(text):
+        yield from (Edit(span.start, span.end, span.written, *reading) for reading in span.readings)
+    for found in _WRAPPED.finditer(text):
+        if (word := found[found.lastindex or 0]).lower() not in reader.protect:
+            yield Edit(*found.span(), found[0], word, _WRAPPED_PROBABILITY)
 
 
 def _is_within(edit: Edit, span: Edit) -> bool:

@@ -6,6 +6,8 @@ from textattack_disp.defenses.guard.evidence import Evidence
 from textattack_disp.defenses.rewriter import Rewriter
 
 _MOST_SENTENCES = 8
+# A shorter word is too often found by chance, as "dolt" in "don't".
+_SHORTEST_ADDED = 5
 # The end of a sentence or of a line, or filler.
 _BREAK = regex.compile(r"(?<=[.!?])\s++|\n|(?<!\S)(\S )\1{5,}+")
 
@@ -20,8 +22,8 @@ def suspect_sentences(text: str, evidence: Evidence, mend: Rewriter) -> list[tup
     # In a sum, nearly every sentence has a little evidence.
     least = evidence.threshold // 8 * evidence.adds_up
     suspects = [(sentence, terms) for total, terms, sentence in weighed[:_MOST_SENTENCES] if total > least]
-    mended = mend.restore(sentence for sentence, _ in suspects)
-    return [
-        (restored.text + f" {terms[0]}" * (terms[0] not in restored.text.lower()), terms)
-        for restored, (_, terms) in zip(mended, suspects, strict=True)
-    ]
+    found = []
+    for restored, (_, terms) in zip(mend.restore(sentence for sentence, _ in suspects), suspects, strict=True):
+        is_hidden = terms[0][0].isalpha() and len(terms[0]) >= _SHORTEST_ADDED and terms[0] not in restored.text.lower()
+        found.append((f"{restored.text} {terms[0]}" if is_hidden else restored.text, terms))
+    return found
