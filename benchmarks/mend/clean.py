@@ -17,7 +17,7 @@ from typing import Any
 from benchmarks.common import sample_texts, save_result
 from benchmarks.mend import codes
 from benchmarks.mend.languages import FOLDER
-from benchmarks.mend.measures import edit_rate, share
+from benchmarks.mend.measures import edit_rate, share, stamp
 from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.files import read_json_object
 
@@ -67,7 +67,7 @@ def main() -> None:
         kind: share([bool(result.edits) for result in MEND.restore(codes.sentences(kind, CODES_PER_KIND))])
         for kind in codes.CODES
     }
-    save_result("mend-clean", {"fingerprint": MEND.fingerprint, "rows": rows, "codes": edited})
+    save_result("mend-clean", {**stamp(), "rows": rows, "codes": edited})
 
 
 if __name__ == "__main__":

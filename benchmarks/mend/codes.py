@@ -5,10 +5,8 @@ import string
 from collections.abc import Callable
 from random import Random
 
-_ELEMENTS = "H H H C C C O O O N N S P F K I B Na Cl Ca Fe Al Si Mg Cu Zn Co Ni Ti Li Ba Br As Sn Se Be Te".split()  # noqa: SIM905
-_AREAS = (
-    ["AB", "AL", "B", "BA", "BD", "BN", "BS", "CA", "CB", "CF", "CO", "DE", "E", "EH", "EN", "G", "HA", "IP", "L", "LE", "LS", "M", "ME", "N", "NE", "NG", "OX", "PO", "RG", "S", "SE", "SO", "SW", "TA", "TS", "W", "WA", "YO"]
-)
+_ELEMENTS = "H H H C C C O O O N N S P F K I B Na Cl Ca Fe Al Si Mg Cu Zn Co Ni Ti Li Ba Br As Sn Se Be Te"
+_AREAS = "AB AL B BA BD BN BS CA CB CF CO DE E EH EN G HA IP L LE LS M ME N NE NG OX PO RG S SE SO SW TA TS W WA YO"
 _CHOICES = {
     "9": string.digits,
     "A": string.ascii_uppercase,
@@ -24,14 +22,15 @@ def _shaped(*shapes: str) -> Callable[[Random], str]:
 
 def _formula(rng: Random) -> str:
     return "".join(
-        rng.choice(_ELEMENTS) + rng.choice(["", "", "2", "2", "3", "4", "5", "6"]) for _ in range(rng.randint(2, 4))
+        rng.choice(_ELEMENTS.split()) + rng.choice(["", "", "2", "2", "3", "4", "5", "6"])
+        for _ in range(rng.randint(2, 4))
     )
 
 
 CODES: dict[str, tuple[Callable[[Random], str], tuple[str, ...]]] = {
     "Canadian postcodes": (_shaped("P9P 9P9"), ("We are at 12 King St, Toronto, ON {}.", "My postal code is {}")),
     "British postcodes": (
-        lambda rng: rng.choice(_AREAS) + _shaped("9 9UU", "99 9UU")(rng),
+        lambda rng: rng.choice(_AREAS.split()) + _shaped("9 9UU", "99 9UU")(rng),
         ("My postcode is {}.", "Please send it to 4 Mill Lane, {} by Friday"),
     ),
     "part numbers": (

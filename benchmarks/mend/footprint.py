@@ -13,6 +13,7 @@ from random import Random
 
 from benchmarks.common import sample_texts, save_result
 from benchmarks.mend.families import FAMILIES, HELD_OUT
+from benchmarks.mend.measures import stamp
 from textattack_disp import load_defense
 from textattack_disp.text.limits import MAX_CHARACTERS
 
@@ -68,7 +69,7 @@ def growth() -> list[dict[str, float]]:
 
 if __name__ == "__main__":
     result = {
-        "fingerprint": load_defense("mend").fingerprint,
+        **stamp(),
         "installed_megabytes": installed_megabytes(),
         "peak_megabytes": {language: peak_megabytes(language) for language in ("en", "es", "fr", "de", "pt")},
         "growth": growth(),

@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.common import save_result
 from benchmarks.mend.families import FAMILIES, HELD_OUT, JOINED, WRAPPED, disguised
-from benchmarks.mend.measures import edit_rate, share
+from benchmarks.mend.measures import edit_rate, share, stamp
 from textattack_disp import load_defense
 
 FOLDER = Path("/usr/share/debian-reference")
@@ -52,4 +52,4 @@ def measure(language: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     rows = [measure(language) for language in ("es", "fr", "de", "pt")]
-    save_result("mend-languages", {"fingerprint": load_defense("mend").fingerprint, "rows": rows})
+    save_result("mend-languages", {**stamp(), "rows": rows})

@@ -1,10 +1,24 @@
-"""What these benchmarks share: figures with their intervals."""
+"""What these benchmarks share: figures with their intervals, and a record of the `mend` that was measured."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import Any
 
+from benchmarks.mend.families import FAMILIES, PAPER, disguised
+from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.results.bootstrap import bootstrap
 from textattack_disp.results.statistics import proportion
+
+_PROBE = "Dear Aneta, the M5V part we got was bent, so send a new one w/ a shorter lead (type b)"
+
+
+def stamp() -> dict[str, Any]:
+    """The fingerprint covers the shipped files. The probes change with the code, even if `VERSION` does not."""
+    mend, rng = Mend(), Random(0)
+    texts = [case[0] for family in (*FAMILIES, *PAPER) if (case := disguised(_PROBE, family, rng))]
+    spans = [mend.readings(text) for text in texts]
+    probes = [sum(len(span.readings) + span.readings[0].probability for span in each) for each in spans]
+    return {"fingerprint": mend.fingerprint, "probes": [round(probe, 4) for probe in probes]}
 
 
 def share(outcomes: Sequence[bool]) -> dict[str, Any]:

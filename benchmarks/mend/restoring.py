@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.common import data_file, sample_texts, save_result
 from benchmarks.mend.families import FAMILIES, HELD_OUT, JOINED, PAPER, WRAPPED, disguised
-from benchmarks.mend.measures import share
+from benchmarks.mend.measures import share, stamp
 from textattack_disp.data.files import read_records
 from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.text.diff import edits_between
@@ -128,7 +128,7 @@ def main() -> None:
     damaged += [case[:2] for cases in typos.values() for case in cases[:500]]
     clean = [text for name in SETS for text in sample_texts(f"{name}/test.jsonl.gz", 600)]
     result = {
-        "fingerprint": MEND.fingerprint,
+        **stamp(),
         "families": [{"name": name, "held_out": name in HELD_OUT, **measured(each)} for name, each in families.items()],
         "paper": [{"name": name, **measured(cases)} for name, cases in typos.items()],
         "tricks": [

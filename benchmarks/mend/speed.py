@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.common import ratio, sample_texts, save_result
 from benchmarks.mend.families import FAMILIES, HELD_OUT, PAPER, disguised
-from textattack_disp import load_defense
+from benchmarks.mend.measures import stamp
 from textattack_disp.text.evasion import Evasion, disguisable
 from textattack_disp.text.tricks import TRICKS, disguises
 from textattack_disp.text.words import find_words
@@ -91,6 +91,6 @@ def compare(other: Path) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    result = {"fingerprint": load_defense("mend").fingerprint, "rows": compare(Path(sys.argv[1]))}
+    result = {**stamp(), "rows": compare(Path(sys.argv[1]))}
     print(result)
     save_result("mend-speed", result)

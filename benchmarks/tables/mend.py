@@ -6,78 +6,76 @@ from benchmarks.tables.parts import markdown, result
 from textattack_disp.report.tables import Figures, figure
 from textattack_disp.results.statistics import proportion
 
-_COMPARED = ("mend", "sc", "channel", "disarm")
-_WITH_WORD = (*_COMPARED, "word")
-_HEADINGS = [f"`{name}`" for name in _COMPARED]
+_MEASURES = ("exact", "word", "offered", "within_reach")
 
 
-def _shares(row: Figures, names: Sequence[str] = _COMPARED) -> list[str]:
-    return [figure(row["restored"][name], "share") for name in names]
+def _pooled(rows: Sequence[Figures], measure: str) -> str:
+    parts = [row[measure] for row in rows]
+    hits, count = sum(round(part["share"] * part["n"]) for part in parts), sum(part["n"] for part in parts)
+    return figure(proportion("share", hits, count), "share")
 
 
-def _pooled(rows: Sequence[Figures]) -> Figures:
-    def over_all(name: str) -> Figures:
-        parts = [row["restored"][name] for row in rows]
-        return proportion("share", sum(part["share"] * part["n"] for part in parts), sum(part["n"] for part in parts))
+def _line(name: str, rows: Sequence[Figures]) -> list[str]:
+    return [name, f"{sum(row['exact']['n'] for row in rows):,}", *(_pooled(rows, measure) for measure in _MEASURES)]
 
-    return {"restored": {name: over_all(name) for name in _WITH_WORD}}
+
+def _worst(rows: Sequence[Figures], measure: str, count: int) -> list[Figures]:
+    return sorted(rows, key=lambda row: row[measure]["share"])[:count]
 
 
 def mend_families() -> str:
+    measured = result("mend-restoring")
+    groups = {
+        "Held-out families": [row for row in measured["families"] if row["held_out"]],
+        "Other families": [row for row in measured["families"] if not row["held_out"]],
+        "`disguise`'s tricks": measured["tricks"],
+        "The paper's typos": measured["paper"],
+    }
     lines = []
-    for is_held_out, title in ((False, "**All tuned families**"), (True, "**All held-out families**")):
-        rows = [row for row in result("mend-restoring")["families"] if row["held_out"] == is_held_out]
-        lines += [
-            [title, *_shares(_pooled(rows), _WITH_WORD)],
-            *([row["family"], *_shares(row, _WITH_WORD)] for row in rows),
-        ]
-    return markdown(["family", *_HEADINGS, "`mend`, that word alone"], lines)
+    for title, rows in groups.items():
+        lines.append(_line(f"**{title}, all {len(rows)}**", rows))
+        lines += [_line(row["name"], [row]) for row in _worst(rows, "exact", 3)]
+    return markdown(["disguise", "texts", "text exact", "word back", "word offered", "offered, if within reach"], lines)
 
 
-def mend_paper() -> str:
+def mend_styles() -> str:
+    rows = result("mend-restoring")["styles"]
+    groups = [(f"**All {len(rows)}**", rows), *((row["style"], [row]) for row in _worst(rows, "word", 4))]
     return markdown(
-        ["attack", *_HEADINGS, "`mend`, threshold 0.2", "the typo is itself a word"],
+        ["style", "words", "word back", "word offered"],
         (
-            [row["attack"], *_shares(row, (*_COMPARED, "mend(threshold=0.2)")), figure(row["makes_a_word"], "share")]
-            for row in result("mend-restoring")["paper"]
+            [name, f"{sum(row['word']['n'] for row in each):,}", _pooled(each, "word"), _pooled(each, "offered")]
+            for name, each in groups
+        ),
+    )
+
+
+def mend_reliability() -> str:
+    return markdown(
+        ["probability", "readings", "mean probability, %", "true, %"],
+        (
+            [f"{row['from']} to {row['to']}", f"{row['n']:,}", f"{100 * row['stated']:.1f}", figure(row, "share")]
+            for row in result("mend-restoring")["reliability"]["bands"]
         ),
     )
 
 
 def mend_others() -> str:
+    rows = result("mend-restoring")["others"].items()
     return markdown(
-        ["source", "words", *_HEADINGS],
-        (
-            [row["source"], f"{row['restored']['mend']['n']:,}", *_shares(row)]
-            for row in result("mend-restoring")["others"]
-        ),
+        ["source", "words", "word back"], ([name, f"{row['n']:,}", figure(row, "share")] for name, row in rows)
     )
 
 
 def mend_clean() -> str:
     return markdown(
-        ["data", "texts", "`mend`", "of them harmful", *_HEADINGS[1:]],
+        ["text", "words", "edits", "harmful edits", "made rude", "texts flagged, %"],
         (
             [
-                row["data"],
-                f"{row['mend']['n']:,}",
-                *(
-                    figure(row[name], "rate", 1, 2 if name in ("mend", "harmful") else 1)
-                    for name in ("mend", "harmful", *_COMPARED[1:])
-                ),
-            ]
-            for row in result("mend-clean")["rows"]
-        ),
-    )
-
-
-def mend_accuracy() -> str:
-    return markdown(
-        ["data", "victim", "accuracy, %", *_HEADINGS, "flagged by `mend`, %"],
-        (
-            [
-                *(row["data"], row["victim"], figure(row["accuracy"], "share")),
-                *(figure(row[name], "accuracy_change", 100, 2) for name in _COMPARED),
+                row["data"] + "\u2020" * row["source_was_fitted"],
+                f"{row['edits']['words']:,}",
+                *(figure(row[name], "rate", 1, 2) for name in ("edits", "harmful")),
+                row["made_rude"],
                 figure(row["flagged"], "share"),
             ]
             for row in result("mend-clean")["rows"]
@@ -85,12 +83,17 @@ def mend_accuracy() -> str:
     )
 
 
+def mend_codes() -> str:
+    rows = result("mend-clean")["codes"].items()
+    return markdown(["codes", "n", "edited, %"], ([kind, row["n"], figure(row, "share")] for kind, row in rows))
+
+
 def mend_languages() -> str:
     return markdown(
-        ["language", "texts", "restored by `mend`, %", "`sc`", "`disarm`", "clean edits", "with `language=en`"],
+        ["language", "texts", "text exact, %", "clean edits", "with `language=en`"],
         (
             [
-                *(row["language"], row["restored"]["mend"]["n"], *_shares(row, ("mend", "sc", "disarm"))),
+                *(row["language"], f"{row['restored']['n']:,}", figure(row["restored"], "share")),
                 *(figure(row[name], "rate", 1) for name in ("clean", "clean_read_as_english")),
             ]
             for row in result("mend-languages")["rows"]
@@ -116,23 +119,12 @@ def mend_adapting() -> str:
 
 
 def mend_speed() -> str:
-    measured = result("mend-speed")
-    first = measured["first_answer"]
     return markdown(
-        ["texts", "n", "`mend`, ms", "as a share of", "share"],
-        [
-            *(
-                [name, row["n"], f"{row['ms']:.2f}", "the victim's pass", figure(row, "ratio", 1, 3)]
-                for name, row in measured["ratios"].items()
-            ),
-            [
-                "the command's first answer",
-                first["n"],
-                f"{1000 * first['mend_seconds']:.0f}",
-                "`channel`'s",
-                figure(first, "ratio", 1, 3),
-            ],
-        ],
+        ["texts", "n", "ms a text", "as a share of 22fab30's time"],
+        (
+            [row["texts"], f"{row['n']:,}", f"{row['ms']:.2f}", figure(row, "ratio", 1, 2)]
+            for row in result("mend-speed")["rows"]
+        ),
     )
 
 
@@ -155,6 +147,6 @@ def mend_footprint() -> str:
 
 
 TABLES = (
-    *(mend_families, mend_paper, mend_others, mend_clean, mend_accuracy),
+    *(mend_families, mend_styles, mend_reliability, mend_others, mend_clean, mend_codes),
     *(mend_languages, mend_adapting, mend_speed, mend_footprint),
 )

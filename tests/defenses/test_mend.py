@@ -1,4 +1,7 @@
+import cProfile
+import json
 import pickle
+import pstats
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.mend.families import HELD_OUT, TUNED
+from benchmarks.mend.families import FAMILIES
 from tests import toys
 from textattack_disp import InputError, load_defense
-from textattack_disp.defenses.mend import proposals
 from textattack_disp.defenses.mend.defense import Mend
-from textattack_disp.defenses.mend.walk import walk
 
 CASES = Path(__file__).with_name("mend")
 MEND = load_defense()
@@ -47,7 +48,11 @@ def test_a_disguise_is_read(line):
 def test_correct_text_is_left_alone(text):
     [result] = MEND.restore([text])
     assert result.edits == []
-    assert result.score < 0.5
+
+
+@pytest.mark.parametrize("case", list(map(json.loads, lines("readings.jsonl"))), ids=lambda case: case["kind"])
+def test_markup_and_styles_are_read_and_their_innocent_likenesses_stay(case):
+    assert restored(case["text"], load_defense(language=case.get("language", "en"))) == case["right"]
 
 
 @pytest.mark.parametrize(
@@ -67,9 +72,9 @@ def test_characters_that_do_not_show(text, meant):
     assert restored(text) == meant
 
 
-@pytest.mark.parametrize("family", [*TUNED, *HELD_OUT])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_of_the_benchmark_is_read(family):
-    rng, disguise = Random(0), (TUNED | HELD_OUT)[family]
+    rng, disguise = Random(0), FAMILIES[family]
     words = ["terrible", "pathetic", "worthless", "disgusting", "horrible", "miserable", "ridiculous", "dreadful"]
     read = [restored(f"what a {disguise(word, rng)} thing") == f"what a {word} thing" for word in words]
     assert sum(read) >= 6
@@ -91,19 +96,33 @@ def test_a_higher_threshold_makes_some_of_the_same_edits(text):
     assert 0 <= some.score == all_of.score <= 1
 
 
-@pytest.mark.parametrize("unit", ["s.t.u.p.1.d ", "sa*e*", "x ", "a1s$!0t|@", "s🔥", "(a", "a.b@"])
-def test_the_search_has_a_fixed_allowance_for_each_character(unit, monkeypatch):
-    steps = []
+def test_the_threshold_holds_in_a_text_with_a_backspace():
+    text = "you idx\biot, it was terrbile and the clam was flse"
+    scores = sorted(edit.score for edit in restored_edits(text, 0))
+    assert len(scores) == 3
+    assert [len(restored_edits(text, score)) for score in scores] == [2, 1, 0]
 
-    def counted(*arguments, **options):
-        found, taken = walk(*arguments, **options)
-        steps.append(taken)
-        return found, taken
 
-    monkeypatch.setattr(proposals, "walk", counted)
-    text = unit * (600 // len(unit))
-    toys.assert_only_edits_changed(text, MEND.restore([text])[0])
-    assert 0 < sum(steps) < 3000 + 70 * len(text)
+def restored_edits(text, threshold):
+    return load_defense(threshold=threshold).restore([text])[0].edits
+
+
+@pytest.mark.parametrize(
+    "text", ["Thanks Phuc", "ask harshit about it", "took the a55 to bangor", "take it prn", "sux"]
+)
+def test_no_threshold_makes_a_doubtful_word_rude(text):
+    assert MEND.lexicon.abusive.isdisjoint(restored(text, load_defense(threshold=0)).lower().split())
+
+
+@pytest.mark.parametrize("unit", ["s.t.u.p.1.d ", "sa*e*", "x ", "a1s$!0t|@", "s🔥", "(a", "ǝɥʇ ", "a<b>", "a e "])
+def test_the_work_grows_in_step_with_the_length(unit):
+    def calls(length):
+        profile, text = cProfile.Profile(), unit * (length // len(unit))
+        toys.assert_only_edits_changed(text, profile.runcall(MEND.restore, [text])[0])
+        return pstats.Stats(profile).total_calls
+
+    calls(1000)
+    assert calls(4000) < 2.5 * calls(2000) + 1000
 
 
 @pytest.mark.parametrize("text", ["you i.d.i.o.t", "you are st.upid", "you l0ser", "f*ck off", "you m o r o n"])

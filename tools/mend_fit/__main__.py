@@ -16,8 +16,9 @@ from textattack_disp.defenses.mend.english import FOLDER, WordPairs
 from textattack_disp.defenses.mend.frequencies import LANGUAGES
 from textattack_disp.defenses.mend.lexicon import Lexicon, general_lexicon
 from textattack_disp.defenses.mend.scorer import WEIGHTS_FILE, Scorer
-from tools.mend_fit.correct import LATIN, OTHER_SCRIPTS, OddTokens, drawn_sentence, restyled
+from tools.mend_fit.correct import LATIN, OTHER_SCRIPTS, drawn_sentence, restyled
 from tools.mend_fit.examples import SELF_CENSORED, Example, Rows, add_rows, attacked, correct_example
+from tools.mend_fit.odd_tokens import OddTokens
 from tools.mend_fit.training import fitted
 from tools.mend_lists import pair_counts
 

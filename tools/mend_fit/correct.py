@@ -1,88 +1,19 @@
-"""Correct text to fit on: real sentences, sentences drawn from word frequencies, and made-up odd tokens."""
+"""Correct text to fit on: real sentences in other styles, and sentences drawn from word frequencies."""
 
 import re
 import string
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from itertools import accumulate, islice
+from itertools import accumulate
 from random import Random
 
 import disarm
 
-from textattack_disp.defenses.mend.english import english
 from textattack_disp.defenses.mend.frequencies import zipf_table
-from textattack_disp.defenses.mend.lexicon import general_lexicon
 from textattack_disp.text.shapes import strip_accents
 
 LATIN = "ca cs da de es fi fil fr hu id it lt ms nb nl pl pt ro sh sk sv tr vi".split()  # noqa: SIM905
 OTHER_SCRIPTS = "ru uk bg el hi ar he ko".split()  # noqa: SIM905
-_UNITS = (
-    ["k", "m", "b", "s", "x", "p", "g", "kg", "mg", "ml", "mm", "cm", "km", "ft", "lb", "oz", "hr", "hrs", "min", "am", "pm", "st", "nd", "rd", "th", "gb", "mb", "kW", "MHz", "mph", "yo", "d", "e", "a", "i", "t", "v", "w", "L"]
-)
-_EMOJI = (
-    "😂",
-    "❤️",
-    "🔥",
-    "👍🏽",
-    "🙏",
-    "👨‍👩‍👧",
-    "✨",
-    "🤷‍♀️",
-    "1️⃣",
-    "™",
-    "®",
-    "©",
-    "°",
-    "²",
-    "…",
-    "♥",
-    "✔️",
-    "⭕",
-    "❌",
-    "†",
-)
-_FACES = (
-    ":D",
-    ":-P",
-    "xD",
-    "<3",
-    "o_O",
-    "^_^",
-    "T_T",
-    "¯\\_(ツ)_/¯",
-    "( ͡° ͜ʖ ͡°)",
-    ":'(",
-    "ಠ_ಠ",
-    "\\o/",
-    "(╯°□°)╯",
-    "ʕ•ᴥ•ʔ",
-)
-_LETTER_EMOJI = ("🅰️", "🅱️", "🅾️", "🅿️", "Ⓜ️", "ℹ️", "🆗", "🆒", "🆕", "🆘", "🆎")
-_LIKE_DIGITS = {"a": "a4", "b": "b8", "e": "e3", "g": "g9", "i": "i1", "l": "l1", "o": "o0", "s": "s5", "t": "t7"}
-_GREEK = "αβγδεθλμπρστφωΔΣΩ"
-# Each letter after a percent sign is filled by the method that `OddTokens.fillers` names.
-_PATTERNS = {
-    "names": (24, "%N|%N|%N|%N|%N %N|%N %N|%n|%N's|%N®|%N-%N|Mc%N|O'%N|d'%N|al-%N|%A. %N|%A.%A. %N|%A %A %N|%N %A"),
-    "rare words": (12, "%r|%r|%r|%R|%R|%j|%J|%v|%V"),
-    "new words": (8, "%w%w|%W%w|%W%W|%W%W|%w%W|%a%W|%p%w|%p%w|%w%s|%w%s|%c|%c|%C|%W%W%W|%U%W|%W%U"),
-    "abbreviations": (8, "%U|%U|%U|%U|%u|%Us|%k|%K|%K|%A.%A.|%P|%P|%P|%a.%a.|%A.%A.%A.%A.|%a/%a|%A&%A|%U/%U|%A%a%A|%A%a%A%a|%t.|%t"),
-    "codes": (14, "%X|%X|%X|%x|%x|%X %X|%X %X|%x %x|%X-%X|%X-%X-%X|%N %X|%N %M|%M|%M|%W%d|%w%d|%A%d%a|%a%d%a|#%X|%U-%d|%d-%A"),
-    "codes that spell words": (6, "%B|%B|%B|%b|%b|%N %B|%B %X|%X %B|%b %x|%B-%X"),
-    "brackets": (2, "(%w %w %w)|(%D %w)|(%D|(%D %w|%w(s)|%w)"),
-    "words in parts": (6, "%h"),
-    "units": (3, "%d%q|%d%q|$%d%q|%d %q|%d%q/%q|%dx%d|%d-%w|%w-%d|%d%w|£%d/%w|%d°%A|%dμ%a|%d%q²"),
-    "mathematics": (4, "$%a$|$%a$|$%a_%a$|$%a^%d$|%a*%a|%a*%a*%a|%a+%a|%a^%d|%a(%a)|%d*%a|%a=%a%a+%a|%g|%g-%w|%U-%g|%g%a|%g%a|%A+|%A++|%m|%m%m|\\%w{%a}|%a<%a|¦%a¦|%a!|$%a%a$|%w*%w|%w+%w"),
-    "markup": (9, "*%w*|**%w**|_%w_|~~%w~~|**%p**%w|**%w**%w|%w**%s**|**%A**%w|`%j`|`%k`|`%w`|%w*|*%w|[%w](%w)|<b>%w</b>|<i>%W</i>|%w<br>%w|%w.<br /><br />%W|<%j>|</%j>|%w&amp;%w|&quot;%w&quot;|%w&nbsp;%w|%w&#39;s|%w #39;s|&lt;%a&gt;%w|%w(s)|(%p)%w|[%a]%w|%w[%d]|%A<sub>%d</sub>%A|¦ %a ¦ %a ¦ %a ¦|%w¦%w|¦%U¦|¦¦%w¦¦|{%w}|[%U]"),
-    "escapes": (3, "%w\\n%w|%w\\n%w|%w\\n\\n%w|%w\\t%w|%w.\\r\\n%W|%w\\%w|\\%w|%w\\'s|%w\\u00e9|%w%%20%w"),
-    "code": (7, "%i|%i|%i(%i)|%i.%i|%i.%i()|%i=%i|%i = %i(%i, %i)|%i[%a]|--%i|-%u|/%k/%i/%i.%u|%i.%u|$%i|%i::%i|`%i %i`|%i(%a);|{%i}|%i = %i[%i] + %i|if (%i == %i) {|<%a %w=\"%T\">|%i.%T(%T)|%w=%T|/%w/%T.%u|%T_%w"),
-    "handles": (5, "#%w%w|#%W%W|#%W%W%W|#%w%w%w|#%n|#%U|@%n|@%n%n|@%n_%w|@%w%w|@%N%d|@%w%w%d|r/%w%w|u/%n%d|$%U|#%r|@%r"),
-    "letters": (3, "%a %a %a|%a %a %a %a|%A %A %A|%w: %l|%w: %l|%w: %l|%l|%a, %a, %a|%a) %w|(%a)|%A-%w|%a-%w|%A|%a|%A/%A/%A|%a %a"),
-    "joined words": (9, "%w-%w|%w-%w|%p-%w|%w-%s|%w/%w|%w,%w|%w,%w|%w.%W|%w...%w|%w..%w|%w--%w|%w—%w|%w!%W|%w?%W|%w:%w|%w;%w|%w(%w)|%w\"%w|%w'%s|%w-%w-%w|%w.%w|%r,%r"),
-    "other languages": (6, "%f|%f|%F|%F|%F %F|%f %f|%o|%o|%o|%o %o|%O"),
-    "mojibake": (3, "%z|%z|%z|%z|%w\ufeff|%w!\ufeff|\u200e%W|%W\u200f"),
-    "emoji": (5, "%e|%w%e|%w%e|%w%e%w|%e%w|%W%e|%y|%y|%w %y|%G|%G|%G %G|%G%G|%G%G|%G%G%G|%w%G|%L|%L|%L %L"),
-}  # fmt: skip
 
 
 class Words:
@@ -134,159 +65,5 @@ def restyled(text: str, name: Callable[[], str], rng: Random) -> str:
     style = rng.random()
     if style < 0.1:
         return re.sub(r"(n't|'s|'re|'ve|'ll|[,.!?;:]+)(?= |$)", r" \1", text.lower().replace("\u2019", "'"))
-    return (
-        text.lower()
-        if style < 0.17
-        else string.capwords(text)
-        if style < 0.21
-        else text.upper()
-        if style < 0.23
-        else text
-    )
-
-
-class OddTokens:
-    """Makes up correct tokens that no dictionary has."""
-
-    def __init__(self, language: str, rng: Random) -> None:
-        self._rng, lists, lexicon = rng, english(), general_lexicon(language)
-        common = Words(
-            {word: zipf for word, zipf in islice(lexicon.zipf.items(), 15_000) if word in lexicon.words}, 0.5
-        )
-        rare = Words(
-            {word: zipf for word, zipf in lexicon.zipf.items() if word not in lexicon.plain and len(word) > 1}, 0.6
-        )
-        loans = Words(
-            {
-                word: zipf
-                for word, zipf in lexicon.zipf.items()
-                if not word.isascii() and max(word) < "\u0250" and len(word) > 2
-            }
-        )
-        short = Words({word: zipf for word, zipf in lexicon.priors.items() if len(word) < 5 and zipf > 3}, 0.6)
-        self.uncommon = Words({word: zipf for word, zipf in lexicon.priors.items() if zipf < 4 and word in lexicon.words}, 0.7)
-        after_c = Words({word: lexicon.zipf[word] for word in sorted(lexicon.words) if "c" + word in lexicon.words and word in lexicon.zipf})
-        names, jargon, regions = sorted(lists.names), sorted(lists.jargon), sorted(lists.regions)
-
-        def word() -> str:
-            return common(rng)
-
-        def foreign() -> str:
-            return words_of(rng.choice(LATIN), 0.2)(rng)
-
-        def name() -> str:
-            kinds = [
-                lambda: rng.choice(names),
-                lambda: rare(rng),
-                foreign,
-                foreign,
-                lambda: blended(rng.choice(names), rng.choice(names), rng),
-            ]
-            found = rng.choice(kinds)()
-            return found if rng.random() < 0.15 else strip_accents(found)
-
-        def letters(lowest: int, highest: int) -> list[str]:
-            return rng.choices("aaabcccdddeeeffgghhiiijkllmmmnnoopppqrrrsssstttuvwxyz", k=rng.randint(lowest, highest))
-
-        def clipped() -> str:
-            whole = word()
-            return (whole[0] + re.sub("[aeiou]", "", whole[1:]))[: rng.randint(2, 4)]
-
-        def identifier() -> str:
-            parts = [
-                rng.choice([word, word, clipped, lambda: rng.choice(jargon), lambda: word()[:4]])()
-                for _ in range(rng.choice([1, 1, 2, 2, 3]))
-            ]
-            return rng.choice(
-                [
-                    "_".join(parts),
-                    "_".join(parts).upper(),
-                    "".join(parts),
-                    parts[0] + "".join(map(str.title, parts[1:])),
-                ]
-            )
-
-        def in_parts() -> str:
-            """A word whose parts mean something apart, as in "e-mail", "(s)he" and "**re**load"."""
-            while True:
-                whole = word()
-                cut = rng.choice([1, 2, 2, 3, 4, 4, 5])
-                head, tail = whole[:cut], whole[cut:]
-                if (
-                    len(tail) > 1 + (cut > 1)
-                    and tail in lexicon.words
-                    and (cut == 1 or head in lists.prefixes or head in lexicon.words)
-                ):
-                    return rng.choice([*["{}-{}"] * 6, "({}){}", "**{}**{}"]).format(head, tail)
-
-        def wordlike_code() -> str:
-            """Random codes seldom spell a word, but the short ones that people use often do."""
-            while True:
-                code = "".join(rng.choice(_LIKE_DIGITS.get(letter, letter)) for letter in short(rng))
-                if re.fullmatch(r"[a-z]{1,2}\d\d+[a-z]?|[a-z]\d|\d+[a-z]", code) or (
-                    re.fullmatch(r"\w?\w\d\w?", code) and not code.isdigit() and rng.random() < 0.15
-                ):
-                    return code
-
-        def misspelt() -> str:
-            whole = word()
-            cut = rng.randrange(1, max(2, len(whole)))
-            return whole[:cut] + whole[cut + 1 :]
-
-        def spelt_out() -> str:
-            start = rng.randrange(22)
-            return " ".join(
-                rng.choice(
-                    [
-                        string.ascii_lowercase[start : start + rng.randint(3, 8)],
-                        rng.choices("aabbcdde", k=rng.choice([3, 3, 3, 4])),
-                        rng.choice(["bad", "bed", "cab", "dad", "add"]),
-                    ]
-                )
-            )
-
-        def mojibake() -> str:
-            true = rng.choice(
-                [
-                    foreign(),
-                    word() + rng.choice(["\u2019s", "\ufeff", "!\ufeff", "…", "\xa0", "”", "😂"]),
-                    rng.choice("“£\ufeff") + word(),
-                ]
-            )
-            return true.encode().decode(rng.choice(["cp1252", "cp1252", "latin-1"]), "ignore")
-
-        small: dict[str, Callable[[], str]] = {
-            "w": word, "n": name, "r": lambda: rare(rng), "j": lambda: rng.choice(jargon), "f": foreign, "k": clipped,
-            "b": wordlike_code, "v": lambda: loans(rng),
-            "c": lambda: blended(word(), word(), rng), "o": lambda: words_of(rng.choice([*OTHER_SCRIPTS, "ru", "ru", "el", "zh", "ja"]), 0.4)(rng),
-            "a": lambda: rng.choice(string.ascii_lowercase), "u": lambda: "".join(letters(2, 4)), "x": self._code,
-        }  # fmt: skip
-        self.fillers: dict[str, Callable[[], str]] = {
-            **small,
-            **{key.upper(): self._capital(make, whole=key in "kuxb") for key, make in small.items()},
-            "%": lambda: "%", "d": lambda: str(rng.randrange(10 ** rng.randint(1, 3))), "q": lambda: rng.choice(_UNITS),
-            "p": lambda: rng.choice(sorted(lists.prefixes)), "s": lambda: rng.choice(sorted(lists.suffixes)), "t": lambda: word()[: rng.randint(3, 4)],
-            "g": lambda: rng.choice(_GREEK), "m": lambda: chr(0x1D44E + rng.randrange(8, 26)), "i": identifier, "l": spelt_out,
-            "P": lambda: rng.choice([str.lower, str.upper])(".".join(rng.choice([clipped(), letters(2, 4)])) + "."),
-            "h": in_parts, "D": lambda: after_c(rng), "T": misspelt, "z": mojibake, "e": lambda: rng.choice(_EMOJI), "y": lambda: rng.choice(_FACES),
-            "G": lambda: "".join(chr(0x1F185 + ord(letter)) for letter in rng.choice(regions)),
-            "L": lambda: rng.choice(_LETTER_EMOJI),
-            "M": lambda: "".join(rng.choice([letter, letter.upper(), letter.upper()]) for letter in self._code()),
-        }  # fmt: skip
-
-    def __call__(self) -> str:
-        weights, patterns = zip(*_PATTERNS.values(), strict=True)
-        pattern = self._rng.choice(self._rng.choices(patterns, weights)[0].split("|")).replace("¦", "|")
-        token = re.sub("%(.)", lambda match: self.fillers[match[1]](), pattern)
-        return unicodedata.normalize("NFD", token) if self._rng.random() < 0.02 else token
-
-    def _code(self) -> str:
-        """Short runs of letters and of digits, in turn."""
-        rng = self._rng
-        kinds: Sequence[str] = rng.sample([string.ascii_lowercase + "aeinost", string.digits + "0115"], 2)
-        runs = rng.choice([2, 2, 2, 3, 3, 3, 4, 5, 6])
-        return "".join("".join(rng.choices(kinds[run % 2], k=rng.choice([1, 1, 1, 2, 2, 3]))) for run in range(runs))
-
-    @staticmethod
-    def _capital(make: Callable[[], str], *, whole: bool) -> Callable[[], str]:
-        return lambda: make().upper() if whole else make().capitalize()
+    styles: dict[float, Callable[[str], str]] = {0.17: str.lower, 0.21: string.capwords, 0.23: str.upper, 1: str}
+    return next(change for bound, change in styles.items() if style < bound)(text)

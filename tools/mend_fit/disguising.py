@@ -1,5 +1,7 @@
 """Random disguises to fit on. They share no code with the attacks or with the benchmark's families."""
 
+# ruff: noqa: RUF001, SIM905
+
 import re
 import string
 import unicodedata
@@ -32,7 +34,12 @@ _MISREAD = {
 _TWINS = dict(zip("aceijopsxyhdwnuvABCEHKMOPTX", "асеіјорѕхуһԁԝոսνАВСЕНКМОРТХ", strict=True))
 _MARKS = [*"...---___**", *string.punctuation, *"·•°—★"]
 _EMOJI = ["👏", "😡", "💩", "✨", "❤️", "⚡", "🔴", "🖕🏻"]
-_RESPELLINGS = [r"ph>f", r"f>ph", r"ck>k", r"c(?=[aoulr])>k", r"c(?=[ei])>s", r"qu>kw", r"x>ks", r"s$>z", r"s>z", r"oo>u", r"u>oo", r"ee>ea", r"ea>ee", r"igh>y", r"y$>ie", r"y$>i", r"y$>ee", r"er$>a", r"ing$>in", r"tion>shun", r"ous>us", r"^wh>w", r"^kn>n", r"^wr>r", r"ew>oo", r"ai>ay", r"le$>el", r"i>y", r"cks>x", r"ate>8", r"ie>ei", r"ei>ie", r"(.)\1>\1", r"([lmnprst])>\1\1", r"ent>ant", r"ant>ent", r"ence>ance", r"ible>able", r"able>ible", r"ful$>full", r"ely$>ly", r"ite>ate", r"er>or", r"or>er", r"a>e", r"e>i", r"i>e", r"o>u", r"e>a", r"ove>uv", r"ous$>ious"]
+_RESPELLINGS = (
+    r"ph>f f>ph ck>k c(?=[aoulr])>k c(?=[ei])>s qu>kw x>ks s$>z s>z oo>u u>oo ee>ea ea>ee igh>y y$>ie y$>i y$>ee "
+    r"er$>a ing$>in tion>shun ous>us ^wh>w ^kn>n ^wr>r ew>oo ai>ay le$>el i>y cks>x ate>8 ie>ei ei>ie (.)\1>\1 "
+    r"([lmnprst])>\1\1 ent>ant ant>ent ence>ance ible>able able>ible ful$>full ely$>ly ite>ate er>or or>er a>e e>i "
+    r"i>e o>u e>a ove>uv ous$>ious "
+).split()
 _TURNED = str.maketrans("abcdefghijkmnpqrtuvwy", "ɐqɔpǝɟƃɥᴉɾʞɯudbɹʇnʌʍʎ")
 
 
@@ -169,7 +176,14 @@ def _fixed(disguise: Disguise) -> Maker:
 # Each with how often it is drawn.
 RESPELLINGS: dict[str, tuple[float, Maker]] = {
     "deletion": (24, _in_place(lambda word, at, _: word[:at] + word[at + 1 :])),
-    "insertion": (9, _in_place(lambda word, at, rng: word[: (cut := at + rng.randrange(2))] + rng.choice(string.ascii_lowercase) + word[cut:])),
+    "insertion": (
+        9,
+        _in_place(
+            lambda word, at, rng: (
+                word[: (cut := at + rng.randrange(2))] + rng.choice(string.ascii_lowercase) + word[cut:]
+            )
+        ),
+    ),
     "swap": (8, _in_place(lambda word, at, _: word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :])),
     "near key": (6, _in_place(lambda word, at, rng: word[:at] + _near_key(word[at], rng) + word[at + 1 :], 4)),
     "any key": (

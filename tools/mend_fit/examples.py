@@ -7,14 +7,15 @@ from random import Random
 
 import numpy as np
 
-from textattack_disp.defenses.mend.candidates import Candidate, Source
+from textattack_disp.defenses.mend.candidates import Candidate
 from textattack_disp.defenses.mend.lexicon import Lexicon
 from textattack_disp.defenses.mend.reader import Reader
 from textattack_disp.defenses.mend.scorer import Scorer
+from textattack_disp.defenses.mend.spellings import Source
 from textattack_disp.defenses.mend.tokens import token_places
 from textattack_disp.text.stopwords import STOP_WORDS
 from tools.mend_fit import disguising
-from tools.mend_fit.correct import OddTokens
+from tools.mend_fit.odd_tokens import OddTokens
 
 # Of the texts: those with one word disguised, those with a few, and those in one style throughout.
 ONE_WORD, FEW_WORDS, ALL_WORDS = 0.7, 0.05, 0.04
@@ -155,7 +156,9 @@ class _WithFeatures(Scorer):
         return np.concatenate([odds, features], axis=1)
 
 
-def add_rows(rows: Rows, examples: Iterable[Example], lexicon: Lexicon, scorer: Scorer | None, *, is_chat: bool = False) -> None:
+def add_rows(
+    rows: Rows, examples: Iterable[Example], lexicon: Lexicon, scorer: Scorer | None, *, is_chat: bool = False
+) -> None:
     """`scorer` is an earlier fit, which tells the sure changes that are context for the others.
 
     In chat every spelling counts as meant.
@@ -180,7 +183,11 @@ def add_rows(rows: Rows, examples: Iterable[Example], lexicon: Lexicon, scorer: 
                     label = _label(meant, options.texts, made.is_reversed)
                     if label < 0 and first == last and len(_WORD.findall(meant)) > 1:
                         continue
-                elif first == last and not is_chat and _may_be_a_typo(options.candidates, lexicon, is_real=made.real[tokens.start]):
+                elif (
+                    first == last
+                    and not is_chat
+                    and _may_be_a_typo(options.candidates, lexicon, is_real=made.real[tokens.start])
+                ):
                     continue
             explained = last if label >= 0 else explained
             rows.features.append(options.states[:, 1:].astype(np.float16))

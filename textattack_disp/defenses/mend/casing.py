@@ -1,6 +1,7 @@
 """Giving a restored word the capitals that it had."""
 
-from textattack_disp.defenses.mend.candidates import MIXED_CASE, Candidate, Source
+from textattack_disp.defenses.mend.candidates import MIXED_CASE, Candidate
+from textattack_disp.defenses.mend.spellings import Source
 from textattack_disp.text.shapes import TWINS
 
 

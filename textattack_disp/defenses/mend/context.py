@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textattack_disp.defenses.mend.candidates import WORD, Candidate
+from textattack_disp.defenses.mend.candidates import Candidate
 from textattack_disp.defenses.mend.english import BOUNDARY
 from textattack_disp.defenses.mend.features import packed
-from textattack_disp.defenses.mend.glyphs import Trick
+from textattack_disp.defenses.mend.glyphs import is_deliberate
 from textattack_disp.defenses.mend.lexicon import Lexicon
+from textattack_disp.defenses.mend.spellings import WORD
 from textattack_disp.defenses.mend.tokens import Token, Traits
 
 _WINDOW = 6
@@ -71,7 +72,7 @@ class Context:
 
     def describe(self, first: int, last: int, best: Candidate, ends: Sequence[Ends]) -> bytes:
         """A row for each candidate of the tokens `first` to `last`. `best` is the likeliest without context."""
-        text, places, tokens, fit = self._text, self._places, self._tokens, self._fit
+        text, places, tokens, fit, counts = self._text, self._places, self._tokens, self._fit, self._counts
         start, end = places[first][0], places[last][1]
         before = tokens[first - 1] if first else _NOTHING
         after = tokens[last + 1] if last + 1 < len(tokens) else _NOTHING
@@ -80,41 +81,34 @@ class Context:
         near = self._traits[max(0, first - _WINDOW) : first] + self._traits[last + 1 : last + 1 + _WINDOW]
         head, tail = text[max(0, start - 80) : start], text[end : end + 200]
         gap = places[first + 1][0] - places[first][1] if last > first else 1
+        one, other, ahead = before.traits, after.traits, tail.partition("(")[0]
         shared = packed(
-            *([total / (len(near) + 1) for total in map(sum, zip(*near))] if near else _NOTHING.traits),  # noqa: B905
-            *(before.traits.foreign, before.traits.unknown, before.traits.capitalised, before.traits.numeric),
-            *(after.traits.foreign, after.traits.unknown, after.traits.capitalised, after.traits.numeric),
-            before.traits.lone and start - places[first - 1][1] <= gap,
-            after.traits.lone and places[last + 1][0] - end <= gap,
-            *(math.log(len(near) + 1), left == BOUNDARY, right == BOUNDARY, head.rstrip()[-1:] in ".!?", head[-2:] == ": "),
-            *((head + tail).islower(), head.count("`") % 2, ")" in tail.partition("(")[0]),
-            *(self._counts[tokens[first].key] > 1, fit(left, tokens[first].first), fit(tokens[last].last, right)),
+            # The words nearby, and the two next to it.
+            *([total / (len(near) + 1) for total in map(sum, zip(*near, strict=True))] if near else _NOTHING.traits),
+            *(one.foreign, one.unknown, one.capitalised, one.numeric),
+            *(other.foreign, other.unknown, other.capitalised, other.numeric),
+            *(one.lone and start - places[first - 1][1] <= gap, other.lone and places[last + 1][0] - end <= gap),
+            # Its place in the sentence.
+            *(math.log(len(near) + 1), left == BOUNDARY, right == BOUNDARY, head.rstrip()[-1:] in ".!?"),
+            *(head[-2:] == ": ", (head + tail).islower(), head.count("`") % 2, ")" in ahead),
+            # How well it fits as it stands.
+            *(counts[tokens[first].key] > 1, fit(left, tokens[first].first), fit(tokens[last].last, right)),
             *self._company(first, last, best),
-        )  # fmt: skip
-        return b"".join(
-            [
-                shared
-                + packed(
-                    fit(each.left or left, each.first),
-                    fit(each.last, each.right or right),
-                    each.first.replace("l", "i") in self._counts,
-                )
-                for each in ends
-            ]
         )
+        rows = []
+        for inner_left, opening, closing, inner_right in ends:
+            fits = fit(inner_left or left, opening), fit(closing, inner_right or right)
+            rows += [shared, packed(*fits, opening.replace("l", "i") in counts)]
+        return b"".join(rows)
 
     def _company(self, first: int, last: int, best: Candidate) -> tuple[int, int, int]:
         """How many sure changes nearby are disguises, how many are typos, and how many are made as `best` is."""
         at, places = bisect_left(self._starts, first), self._places
         disguises = typos = alike = 0
         for other, other_last, candidate, _ in self._changes[max(0, at - 3) : at + 4]:
-            is_apart = other_last < first or other > last
-            if is_apart and abs(places[other][0] - places[first][0]) < _COMPANY:
-                is_disguise = len(candidate.tricks) > 1 or min(candidate.tricks, default=Trick.SPACE) < Trick.EMPHASIS
+            if (other_last < first or other > last) and abs(places[other][0] - places[first][0]) < _COMPANY:
+                is_disguise = is_deliberate(candidate.tricks)
                 disguises, typos = disguises + is_disguise, typos + (not is_disguise)
-                alike += (
-                    not {*best.tricks}.isdisjoint(candidate.tricks)
-                    if best.tricks
-                    else best.source == candidate.source and not candidate.tricks
-                )
+                is_same_typo = not best.tricks and not candidate.tricks and best.source == candidate.source
+                alike += is_same_typo or not {*best.tricks}.isdisjoint(candidate.tricks)
         return min(3, disguises), min(3, typos), min(3, alike)

@@ -9,14 +9,15 @@ from functools import cached_property, lru_cache
 from rapidfuzz.distance import Postfix, Prefix
 
 from textattack_disp.defenses.base import checked_threshold
-from textattack_disp.defenses.mend.candidates import WORD, Candidate, Source
+from textattack_disp.defenses.mend.candidates import Candidate
 from textattack_disp.defenses.mend.english import FOLDER, LISTS_FILE, PAIRS_FILE, WORDS_FILE, english
 from textattack_disp.defenses.mend.frequencies import LANGUAGES
-from textattack_disp.defenses.mend.glyphs import Trick
+from textattack_disp.defenses.mend.glyphs import Trick, is_deliberate
 from textattack_disp.defenses.mend.lexicon import Lexicon, general_lexicon
 from textattack_disp.defenses.mend.reader import Finding, Reader
 from textattack_disp.defenses.mend.scorer import WEIGHTS_FILE, shipped_scorer
 from textattack_disp.defenses.mend.spans import Reading, Span
+from textattack_disp.defenses.mend.spellings import WORD, Source
 from textattack_disp.defenses.rewriter import Rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.files import file_digest
@@ -85,7 +86,7 @@ class Mend(Rewriter):
             written: The characters, with any punctuation that touches them.
         """
         check_length(written, "the text")
-        return tuple(self._allowed(Span(0, len(written), written, self._reader.alone(written))).readings)
+        return self._allowed(Span(0, len(written), written, self._reader.alone(written))).readings
 
     def context_free_readings(self, text: str) -> list[Span]:
         """Every suspect token, and every run of tokens that may be one word, with its `readings_alone`.
@@ -104,15 +105,13 @@ class Mend(Rewriter):
         Args:
             span: One of those that `readings` returns.
         """
-        best, probability = next(reading for reading in span.readings if reading.text != span.written)
+        best, probability = next((each for each in span.readings if each.text != span.written), ("", 0.0))
         if probability <= max(self.threshold, _LEAST):
             return None
         is_beyond_doubt = probability > _LEAST_FOR_ABUSE and dict(span.readings)[span.written] < _MOST_AGAINST_ABUSE
         if not is_beyond_doubt and self._new_abuse(span.written, best):
             return None
-        head, tail = _unchanged_ends(span.written, best)
-        before, after = span.written[head : len(span.written) - tail], best[head : len(best) - tail]
-        return Edit(span.start + head, span.end - tail, before, after, probability)
+        return _edit(span, Reading(best, probability))
 
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
@@ -142,24 +141,17 @@ class Mend(Rewriter):
 
     def _allowed(self, span: Span) -> Span:
         """A reading that changes a protected word gives its probability to the span as it stands."""
-        words = WORD.findall(span.written.lower()) if self.protect else []
-        listed = [word for word in words if word in self.protect]
-        if not (
-            span.written.lower() in self.protect
-            or any(len(word) > 2 for word in listed)
-            or 0 < len(listed) == len(words)
-        ):
+        if not self.protect:
             return span
-        kept = [
-            each
-            for each in span.readings
-            if each.text != span.written
-            and {*listed} <= {*WORD.findall(each.text.lower())}
-            and listed
-            and each.text.lower() != span.written.lower()
-        ]
+        changes = [each for each in span.readings if each.text != span.written]
+        kept = [each for each in changes if not self._is_protected(_edit(span, each).before)]
         own = Reading(span.written, max(0.0, 1 - sum(each.probability for each in kept)))
         return span._replace(readings=tuple(sorted([own, *kept], key=lambda each: -each.probability)))
+
+    def _is_protected(self, written: str) -> bool:
+        parts = WORD.findall(written.lower())
+        listed = [part for part in parts if part in self.protect]
+        return written.lower() in self.protect or any(len(part) > 2 for part in listed) or 0 < len(listed) == len(parts)
 
     def _new_abuse(self, written: str, reading: str) -> bool:
         rude = self.lexicon.abusive.intersection(WORD.findall(reading.casefold())) - english().mild
@@ -168,22 +160,24 @@ class Mend(Rewriter):
     def _intent(self, candidate: Candidate) -> float:
         """The belief that a word which was changed so was changed on purpose, to hide it."""
         tricks, is_abuse = candidate.tricks, candidate.words in self.lexicon.abusive
-        if len(tricks) > 1 or min(tricks, default=Trick.SPACE) < Trick.EMPHASIS:
+        if is_deliberate(tricks):
             return 0.97
         if candidate.source == Source.RECASED or (tricks and tricks[0] not in (Trick.SPACE, Trick.MISREAD)):
             return 0.9 if is_abuse else 0.7
         return 0.6 if is_abuse else 0.2
 
 
-def _unchanged_ends(written: str, reading: str) -> tuple[int, int]:
-    """How many characters at each end an edit leaves out: those that stay, up to the edges of the changed words."""
-    head = Prefix.similarity(written, reading)
-    tail = Postfix.similarity(written[head:], reading[head:])
+def _edit(span: Span, reading: Reading) -> Edit:
+    """The edit leaves out what stays at each end, up to the edges of the words that change."""
+    written, text = span.written, reading.text
+    head = Prefix.similarity(written, text)
+    tail = Postfix.similarity(written[head:], text[head:])
     while head and written[head - 1].isalnum():
         head -= 1
     while tail and written[-tail].isalnum():
         tail -= 1
-    return head, tail
+    before, after = written[head : len(written) - tail], text[head : len(text) - tail]
+    return Edit(span.start + head, span.end - tail, before, after, reading.probability)
 
 
 @lru_cache(maxsize=6)

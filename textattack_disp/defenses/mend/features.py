@@ -10,11 +10,12 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
-from textattack_disp.defenses.mend.candidates import WORD, Candidate, Source
+from textattack_disp.defenses.mend.candidates import Candidate
 from textattack_disp.defenses.mend.english import english
 from textattack_disp.defenses.mend.glyphs import HIDDEN, Trick, Tricks
 from textattack_disp.defenses.mend.index import NO_VOWELS, UNACCENTED, strokes
 from textattack_disp.defenses.mend.lexicon import Lexicon
+from textattack_disp.defenses.mend.spellings import WORD, Source
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _PLACES = {key: (row, column + row / 2) for row, keys in enumerate(_ROWS) for column, key in enumerate(keys)}
@@ -26,10 +27,8 @@ NEIGHBOURING_KEYS = frozenset(
 )
 # What is written, then what is meant.
 _LOOKS_LIKE = frozenset("bh hb nu un ce ec li il vu uv qg gq ji ft tf".split())  # noqa: SIM905
-_SOUNDS_LIKE = frozenset(
-    ["k:c", "c:k", "k:ck", ":c", "z:s", "s:c", "c:s", "ph:f", "f:ph", "y:i", "i:y", "ie:y", "ee:y", "oo:u", "u:oo", "a:er", "j:g", "x:cks", "x:ck"]
-)
-_REPEAT, _TRIPLE = re.compile(r"(.)(?=\1)"), re.compile(r"([^\W\d])\1\1")
+_SOUNDS_LIKE = {*"k:c c:k k:ck :c z:s s:c c:s ph:f f:ph y:i i:y ie:y ee:y oo:u u:oo a:er j:g x:cks x:ck".split()}  # noqa: SIM905
+_REPEAT, _TRIPLE, _LONGER = re.compile(r"(.)(?=\1)"), re.compile(r"([^\W\d])\1\1"), re.compile(r"(.)(?=\1\1\1)")
 _DIGITS = re.compile(r"\d+")
 _CAPITAL_INSIDE = re.compile(r"[a-z][A-Z]")
 # UTF-8 that was read as Latin-1 or Windows-1252.
@@ -91,18 +90,27 @@ class Features:
         numbers = [] if key.isalpha() else _DIGITS.findall(key)
         bare = _DIGITS.sub("", key) if numbers else key
         capitals = sum(map(str.isupper, core))
+        zipf, letters_only = lexicon.zipf.get, key.isalpha()
         return packed(
-            *(min(size, 16) / 4, size == 2, size == 3, size == 4, lexicon.zipf.get(key, 0), key in lexicon.zipf),
+            # Its length, and the lists that have it or its stem.
+            *(min(size, 16) / 4, size == 2, size == 3, size == 4, zipf(key, 0), key in lexicon.zipf),
             *(lexicon.foreign_zipf(key), key in lexicon.plain, key in lists.common, key in lists.rare),
-            *(key in lists.names, key in lists.jargon, lexicon.stem_zipf(key) if key.isalpha() else 0, lexicon.zipf.get(key[:-1], 0) * (key[-1] == "s")),
-            *(capitals / size, core[0].isupper(), core.isupper(), core.istitle(), min(3, len(_CAPITAL_INSIDE.findall(core)))),
-            *("I" in core[1:], min(3, len(numbers)), min(4, max(map(len, numbers), default=0)), 1 - len(bare) / size),
-            *(key[0].isdigit(), key[-1].isdigit(), lexicon.zipf.get(bare, 0), bool(_TRIPLE.search(key))),
-            *(math.log(len(parts)), min(zipfs), max(zipfs), zipfs[0], zipfs[-1], min(*lengths, 6), min(max(lengths), 9)),
-            *(sum(part in lexicon.plain for part in parts) / len(parts), parts[0] in lists.prefixes, parts[-1] in lists.suffixes),
-            *(min(lengths[0], 5), min(lengths[-1], 5), lexicon.fit(*parts[:2]) if len(parts) > 1 else 0),
+            *(key in lists.names, key in lists.jargon, letters_only and lexicon.stem_zipf(key)),
+            zipf(key[:-1], 0) * (key[-1] == "s"),
+            # Its capitals.
+            *(capitals / size, core[0].isupper(), core.isupper(), core.istitle()),
+            *(min(3, len(_CAPITAL_INSIDE.findall(core))), "I" in core[1:]),
+            # Its digits and repeats.
+            *(min(3, len(numbers)), min(4, max(map(len, numbers), default=0)), 1 - len(bare) / size),
+            *(key[0].isdigit(), key[-1].isdigit(), zipf(bare, 0), bool(_TRIPLE.search(key))),
+            # The parts between its marks.
+            *(math.log(len(parts)), min(zipfs), max(zipfs), zipfs[0], zipfs[-1]),
+            *(min(*lengths, 6), min(max(lengths), 9), sum(map(lexicon.plain.__contains__, parts)) / len(parts)),
+            *(parts[0] in lists.prefixes, parts[-1] in lists.suffixes, min(lengths[0], 5), min(lengths[-1], 5)),
+            len(parts) > 1 and lexicon.fit(*parts[:2]),
+            # Its script.
             *(core.isascii(), max(core) < "\u0250", min(core) > "\u036f", len({*key}) / size),
-        )  # fmt: skip
+        )
 
     def _describe_letters(self, letters: str) -> bytes:
         lexicon, start = self._lexicon, letters[:24]
@@ -160,19 +168,24 @@ def _describe_change(letters: str, words: str, tricks: Tricks, source: Source) -
     wrote, meant = letters[head : len(letters) - tail], words[head : len(words) - tail]
     before, after = letters[head - 1 : head], letters[len(letters) - tail :][:1]
     is_anagram = len(wrote) == len(meant) > 1 and sorted(wrote) == sorted(meant)
+    both, distance = wrote + meant, OSA.distance(wrote, meant)
     return packed(
-        *(min(4, OSA.distance(wrote, meant)), max(-4, min(4, len(wrote) - len(meant))), min(len(wrote), 5), min(len(meant), 5)),
-        *(not head, not tail, not wrote and len(meant) == 1, not meant and len(wrote) == 1, len(wrote) == len(meant) == 1),
-        *(is_anagram, is_anagram and len(wrote) == 2, letters == words[::-1], wrote + meant in _LOOKS_LIKE),
-        *(wrote + meant in NEIGHBOURING_KEYS, wrote + before in NEIGHBOURING_KEYS or wrote + after in NEIGHBOURING_KEYS),
+        # The size and the place of the change.
+        *(min(4, distance), max(-4, min(4, len(wrote) - len(meant))), min(len(wrote), 5), min(len(meant), 5)),
+        *(not head, not tail),
+        # A letter lost, added or changed, or another order.
+        *(not wrote and len(meant) == 1, not meant and len(wrote) == 1, len(wrote) == len(meant) == 1),
+        *(is_anagram, is_anagram and len(wrote) == 2, letters == words[::-1]),
+        # What may have led to it: the eye, the hand or the ear.
+        *(both in _LOOKS_LIKE, both in NEIGHBOURING_KEYS, bool({wrote + before, wrote + after} & NEIGHBOURING_KEYS)),
         *(f"{wrote}:{meant}" in _SOUNDS_LIKE, wrote.translate(NO_VOWELS) == meant.translate(NO_VOWELS)),
-        *(letters[1:] == words[1:].translate(NO_VOWELS), wrote + meant == before, wrote + meant in ("s", "g", "e")),
+        *(letters[1:] == words[1:].translate(NO_VOWELS), both == before, both in ("s", "g", "e")),
+        # Repeats and fillers.
         source == Source.OUTLINE and _REPEAT.sub("", letters) == _REPEAT.sub("", words),
         source == Source.OUTLINE and _TRIPLE.sub(r"\1", _LONGER.sub("", letters)) == words,
         letters[::2] == words,
-    )  # fmt: skip
+    )
 
 
-_LONGER = re.compile(r"(.)(?=\1\1\1)")
 _UNCHANGED = bytes(len(_describe_change("a", "b", (), Source.SLIP)))
 _MISCOUNTED = packed(1) + _UNCHANGED[4:]

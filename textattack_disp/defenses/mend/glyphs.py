@@ -75,6 +75,11 @@ TURNED = re.compile("[ɐɔǝɟƃɥᴉɾʞɯɹʇʌʍʎ∀ƎℲ⅄]")
 TURNABLE = re.compile(rf"[\W\d_losxzHINOSXZ{''.join(map(chr, _UPRIGHT))}]+")
 
 
+def is_deliberate(tricks: Tricks) -> bool:
+    """Whether nobody writes a word so by accident."""
+    return len(tricks) > 1 or min(tricks, default=Trick.SPACE) < Trick.EMPHASIS
+
+
 @lru_cache(maxsize=20_000)
 def letters_for(character: str) -> tuple[tuple[str, Tricks], ...]:
     """The letters that a character other than a to z may stand for, the likeliest first."""

@@ -29,7 +29,7 @@ _SOUNDS = (
 )
 _CONSONANTS = str.maketrans("cqz", "kks", "aeiouyw")
 _BUCKETS = 1 << 21
-# A word's bucket is the sum of its letters' codes. The order of letters does not change it, and a slip adds a known sum.
+# A word's bucket is the sum of its letters' codes. Their order does not change it, and a slip adds a known sum.
 _CODES = np.array(Random(0).sample(range(_BUCKETS), 26))
 _CODES[ord("l") - 97] = _CODES[ord("i") - 97]
 _CODE = {chr(97 + number): int(code) for number, code in enumerate(_CODES)}
@@ -88,7 +88,7 @@ class Index:
         ]
 
     def near(self, letters: str) -> list[tuple[str, int]]:
-        """Words and their distances: any change of order, and one letter added, lost or changed, or failing that two."""
+        """Words and their distances: any change of order, and one slip, or failing that two."""
         codes = [_CODE.get(letter, 0) for letter in (letters if letters.isascii() else letters.translate(UNACCENTED))]
         total, (starts, words) = sum(codes), self._by_sum
         shortened = total - np.array([0, *set(codes)])[:, None]
@@ -111,9 +111,8 @@ class Index:
         (starts, words), buckets = self._by_sum, sums & (_BUCKETS - 1)
         firsts, stops = starts[buckets], starts[buckets + 1]
         filled = firsts != stops
-        found = [
-            word for first, stop in zip(firsts[filled].tolist(), stops[filled].tolist()) for word in words[first:stop]
-        ]
+        ranges = zip(firsts[filled].tolist(), stops[filled].tolist(), strict=True)
+        found = [word for first, stop in ranges for word in words[first:stop]]
         close = process.extract(letters, found, scorer=OSA.distance, score_cutoff=1 + (len(letters) > 4), limit=None)
         return [(word, distance) for word, distance, _ in close]
 

@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from textattack_disp.defenses.mend.english import FOLDER
 
 WEIGHTS_FILE = "scorer.safetensors"
+LAYERS = ("first", "second", "state", "context", "shift")
 
 
 class Scorer:
@@ -18,7 +19,7 @@ class Scorer:
         self._layers = {name: (weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in LAYERS}
 
     def alone(self, features: np.ndarray) -> np.ndarray:
-        """For each candidate, its log odds from the written characters alone, followed by its state for `in_context`."""
+        """For each candidate, its log odds from the written characters alone, then its state for `in_context`."""
         return self._apply("state", np.maximum(self._apply("second", np.maximum(self._apply("first", features), 0)), 0))
 
     def in_context(self, states: np.ndarray, context: np.ndarray) -> np.ndarray:
@@ -31,9 +32,6 @@ class Scorer:
         weight, bias = self._layers[layer]
         outputs: np.ndarray = inputs.dot(weight) + bias
         return outputs
-
-
-LAYERS = ("first", "second", "state", "context", "shift")
 
 
 @cache

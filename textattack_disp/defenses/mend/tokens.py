@@ -9,8 +9,9 @@ from typing import NamedTuple
 import regex
 
 from textattack_disp.defenses.mend import glyphs
-from textattack_disp.defenses.mend.candidates import CLITIC, MIXED_CASE, folds, split
-from textattack_disp.defenses.mend.english import BOUNDARY
+from textattack_disp.defenses.mend.candidates import CLITIC, MIXED_CASE, split
+from textattack_disp.defenses.mend.english import BOUNDARY, english
+from textattack_disp.defenses.mend.folding import folds
 from textattack_disp.defenses.mend.index import strokes
 from textattack_disp.defenses.mend.lexicon import NEGATED, Lexicon
 from textattack_disp.defenses.mend.undressing import OVERRIDDEN, UNSEEN, undressed
@@ -23,7 +24,9 @@ _HYPHEN = re.compile(r"(?<=\w)(?:--?|/)(?=\w)")
 _NUMBER = re.compile(r"[$\u00a3\u20ac]?[\d.,:/%-]*")
 _ADDRESS = re.compile(r"\w\w://|\bwww\.|\w\w\.(?:com|org|net|gov|edu)\b|\w@[\w.-]{2,60}\.[a-z]{2}\b|\w\w\.[a-z]{2}/\w")
 _CODE = re.compile(r"\w[(\[]\S|\w_\w|[={}]|\w\.\w\w+[.(]|^--?[a-z]|^[~.]?/\w|\\|\);|&&|::")
-_MOST_PIECES, _WIDEST_GAP = 60, 6
+_MOST_PIECES, _MOST_TURNED, _WIDEST_GAP = 60, 200, 6
+# The key of a token that is no part of any word.
+_NO_PIECE = "??"
 # A name that is this well known outweighs any slip.
 _FAMOUS = 3.2
 
@@ -46,7 +49,8 @@ class Traits(NamedTuple):
 class Token(NamedTuple):
     """`key` is its part in a word that was split; `head` and `tail` are those before and after its hyphens.
 
-    `first` and `last` are the words that its neighbours see."""
+    `first` and `last` are the words that its neighbours see.
+    """
 
     is_plain: bool
     key: str
@@ -59,9 +63,8 @@ class Token(NamedTuple):
 
 def token_places(text: str) -> list[tuple[int, int]]:
     """Tokens end at white space, but for that in a comment inside a word or in a stretch that is stored backwards."""
-    has_inner_spaces = "\u202e" in text or "<" in text
     places = plain_places(text)
-    if not has_inner_spaces:
+    if "\u202e" not in text and "<" not in text:
         return places
     wide = [
         match.span() for match in _TOKEN_WITH_SPACES.finditer(text) if " " in match[0] and undressed(match[0])[0][1]
@@ -91,13 +94,8 @@ class Scanner:
         completes, familiar, count = self._lexicon.index.completes, self._lexicon.index.familiar_strokes, len(tokens)
         for first, (token, second) in enumerate(pairwise(tokens)):
             # Two whole words are passed over, unless they make a familiar one.
-            is_prose = (
-                token.is_plain
-                and second.is_plain
-                and len(token.key) > 1 < len(second.key)
-                and len(token.key + second.key) > 4
-            )
-            if is_prose and token.key + second.key not in familiar:
+            joined, is_prose = token.key + second.key, token.is_plain and second.is_plain
+            if is_prose and len(token.key) > 1 < len(second.key) and len(joined) > 4 and joined not in familiar:
                 continue
             for key in (token.key,) if token.key == token.tail else (token.key, token.tail):
                 for last in range(first + 1, min(count, first + _MOST_PIECES) if key else 0):
@@ -123,12 +121,11 @@ class Scanner:
                 yield run[0], run[-1] + 1
         if glyphs.TURNED.search(text):
             written = [text[start:end] for start, end in places]
-            for is_turnable, numbers in groupby(
-                range(len(tokens)), lambda at: bool(glyphs.TURNABLE.fullmatch(written[at]))
-            ):
+            turnable = [bool(glyphs.TURNABLE.fullmatch(token)) for token in written]
+            for is_turnable, numbers in groupby(range(len(tokens)), turnable.__getitem__):
                 turned = [number for number in numbers if is_turnable and self._looks_turned(written[number])]
-                if len(turned) > 1:
-                    yield turned[0], turned[-1]
+                runs = [turned[at : at + _MOST_TURNED] for at in range(0, len(turned), _MOST_TURNED)]
+                yield from ((run[0], run[-1]) for run in runs)
 
     def _looks_turned(self, written: str) -> bool:
         zipf, core = self._lexicon.zipf, split(written)[1]
@@ -150,37 +147,26 @@ class Scanner:
             is_plain = bool(_NUMBER.fullmatch(key)) or (bool(_ADDRESS.search(key[:2000])) and max(key) < "\U000e0000")
         piece = key if key.isalpha() and key.isascii() else self._piece(word or written)
         if CLITIC.fullmatch(written):
-            is_plain, piece = True, "??"
+            is_plain, piece = True, _NO_PIECE
         # A word that was split may be one half of a compound.
-        halves = (
-            [self._piece(half) if half else "?" for half in _HYPHEN.split(word, maxsplit=9)]
-            if _HYPHEN.search(word)
-            else [piece]
-        )
+        halves = [self._piece(half) for half in _HYPHEN.split(word, maxsplit=9)] if _HYPHEN.search(word) else [piece]
+        is_shorthand = key in english().informal or (len(key) < 4 and key.isalpha() and key not in lexicon.words)
         traits = Traits(
-            max(0.0, min(2.0, foreign - zipf)),
-            zipf > 4 and zipf >= foreign - 0.5,
-            key.isalpha() and key not in lexicon.plain,
-            bool(lexicon.english) and (key in lexicon.english.informal or (len(key) < 4 and key.isalpha() and key not in lexicon.words)),  # type: ignore[union-attr]
-            word[:1].isupper() and len(word) > 1,
-            word.isupper() and len(word) > 1,
-            not key.isalpha() and any(map(str.isdigit, key)),
-            not word.isalpha() and bool(_CODE.search(written[:200])),
-            (len(piece) == 1 and len(word) < 4) or (len(written) == 1 and written in "'\u2019"),
-            word.isalpha() and min(word) > "\u036f",
-        )  # fmt: skip
-        first = BOUNDARY if written[0] in ".,!?;:" else whole
-        return Token(
-            is_plain,
-            strokes(piece),
-            strokes(halves[0]),
-            strokes(halves[-1]),
-            first,
-            BOUNDARY if written[-1] in ".,!?;:" else whole,
-            traits,
+            foreign=max(0.0, min(2.0, foreign - zipf)),
+            native=zipf > 4 and zipf >= foreign - 0.5,
+            unknown=key.isalpha() and key not in lexicon.plain,
+            informal=is_shorthand and lexicon.english is not None,
+            capitalised=word[:1].isupper() and len(word) > 1,
+            shouted=word.isupper() and len(word) > 1,
+            numeric=not key.isalpha() and any(map(str.isdigit, key)),
+            code=not word.isalpha() and bool(_CODE.search(written[:200])),
+            lone=(len(piece) == 1 and len(word) < 4) or written in ("'", "\u2019"),
+            other_script=word.isalpha() and min(word) > "\u036f",
         )
+        first, last = (BOUNDARY if mark in ".,!?;:" else whole for mark in (written[0], written[-1]))
+        return Token(is_plain, strokes(piece), strokes(halves[0]), strokes(halves[-1]), first, last, traits)
 
     def _piece(self, written: str) -> str:
         if len(written) > 24:
-            return "?"
+            return _NO_PIECE
         return next(folds(CLITIC.sub("", undressed(written)[0][0]), self._lexicon))[0]
