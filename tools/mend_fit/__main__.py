@@ -34,7 +34,7 @@ SOURCES = {
 DRAWN = {"en": (0, 5_000), **dict.fromkeys(LANGUAGES[1:], (2_500, 400))}
 # Each sentence is attacked this many times.
 COPIES = 2
-FIRST_SHARE, EPOCHS = 0.04, 6
+FIRST_SHARE, EPOCHS = 0.04, 7
 
 
 class Maker:

@@ -59,9 +59,9 @@ def blended(one: str, other: str, rng: Random) -> str:
 def restyled(text: str, name: Callable[[], str], rng: Random) -> str:
     """The sentence as other kinds of text would have it, with names where its source masked them."""
     text = re.sub(r"\[(?:NAME|RELIGION)\]", lambda _: name(), text)
-    if rng.random() < 0.12 and (gaps := [*re.finditer(r"(?<=\w\w\w) (?=\w\w\w)", text)]):
+    if rng.random() < 0.16 and (gaps := [*re.finditer(r"(?<=\w\w\w) (?=\w\w\w)", text)]):
         gap = rng.choice(gaps)
-        text = f"{text[: gap.start()]}-{text[gap.end() :]}"
+        text = f"{text[: gap.start()]}{rng.choice([*'-----//', '--'])}{text[gap.end() :]}"
     style = rng.random()
     if style < 0.1:
         return re.sub(r"(n't|'s|'re|'ve|'ll|[,.!?;:]+)(?= |$)", r" \1", text.lower().replace("\u2019", "'"))

@@ -136,7 +136,7 @@ def _masked(word: str, at: int, rng: Random) -> str:
     vowels = [place for place in range(1, len(word)) if word[place] in _VOWELS]
     at = rng.choice(vowels) if vowels and rng.random() < 0.7 else at
     count = min(rng.choice([1, 1, 1, 1, 2, 2, 3]), len(word) - at) if at else 1
-    return word[:at] + rng.choice("*" * 24 + "#_-@%❤") * count + word[at + count :]
+    return word[:at] + rng.choice("*" * 20 + "##__-@%?❤⚽💩") * count + word[at + count :]
 
 
 def _respelt(word: str, _: int, rng: Random) -> str:
@@ -158,7 +158,10 @@ def _paired(word: str, at: int, rng: Random) -> str:
 
 
 def _recased(rng: Random) -> Disguise:
-    return lambda word: "".join(letter.upper() if at % 2 else letter.lower() for at, letter in enumerate(word))
+    noise = rng.choice([0, 0, 0.4])
+    return lambda word: "".join(
+        c.upper() if (at % 2) != (rng.random() < noise) else c.lower() for at, c in enumerate(word)
+    )
 
 
 def smuggled(text: str) -> str:
@@ -195,6 +198,7 @@ RESPELLINGS: dict[str, tuple[float, Maker]] = {
     "cut short": (0.6, _in_place(lambda word, *_: word[:-2], 8)),
     "respelling": (4, _in_place(_respelt, 4)),
     "repeats": (4, _in_place(_repeated, 2)),
+    "stutter": (0.8, _in_place(lambda word, *_: word[:2] + word.lower(), 4)),
     "backwards": (0.3, _in_place(lambda word, *_: word[::-1], 5)),
     "filler": (0.2, _inserting("xq", [1])),
     "misread": (2.5, _replacing(lambda: _MISREAD, [0])),

@@ -21,7 +21,7 @@ from tools.mend_fit.odd_tokens import OddTokens
 ONE_WORD, FEW_WORDS, ALL_WORDS = 0.7, 0.05, 0.04
 _ODD_TOKENS = (0, 0, 0, 0, 0, 1, 1, 1, 2, 2)
 # Of the disguised words: those exchanged for abuse or for a rarer word first, and those joined or wrapped.
-_ABUSE, _RARER, _JOINED, _WRAPPED = 0.07, 0.15, 0.07, 0.03
+_ABUSE, _RARER, _JOINED, _WRAPPED = 0.08, 0.15, 0.07, 0.04
 _WORD = re.compile(r"[^\W\d_]+")
 # People hide their own swearing, so such a sentence is not known to be correct.
 SELF_CENSORED = re.compile(r"[a-z][*@#$!01]+[a-z]|\b[a-z]\*\*", re.IGNORECASE)
@@ -87,7 +87,7 @@ def _disguise_one(made: Example, odd: OddTokens, lexicon: Lexicon, rng: Random) 
         word = odd.uncommon(rng)
     if is_abuse := rng.random() < _ABUSE:
         rude = sorted(lexicon.abusive)
-        word = rng.choices(rude, [10 ** (0.7 * lexicon.zipf.get(each, 2)) for each in rude])[0]
+        word = rng.choices(rude, [10 ** (0.45 * lexicon.zipf.get(each, 2)) for each in rude])[0]
         word = rng.choice([word] * 5 + [word.upper(), word.title()])
     if rng.random() < _WRAPPED and not head:
         head, tail = rng.choice(

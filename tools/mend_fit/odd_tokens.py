@@ -25,7 +25,10 @@ _GREEK = "αβγδεθλμπρστφωΔΣΩ"
 # For each kind, how often it is drawn, and its patterns between bars. A broken bar stands for a real one, and each
 # character after a percent sign is filled in by `OddTokens.fillers`.
 _PATTERNS = {
-    "names": (24, "%N|%N|%N|%N|%N %N|%N %N|%n|%N's|%N®|%N-%N|Mc%N|O'%N|d'%N|al-%N|%A. %N|%A.%A. %N|%A %A %N|%N %A"),
+    "names": (
+        24,
+        "%N|%N|%N|%N|%N %N|%N %N|%n|%N's|%N®|%E|%E|%N-%N|Mc%N|O'%N|d'%N|al-%N|%A. %N|%A.%A. %N|%A %A %N|%N %A",
+    ),
     "rare words": (12, "%r|%r|%r|%R|%R|%j|%J|%v|%V"),
     "new words": (8, "%w%w|%W%w|%W%W|%W%W|%w%W|%a%W|%p%w|%p%w|%w%s|%w%s|%c|%c|%C|%W%W%W|%U%W|%W%U"),
     "abbreviations": (
@@ -36,13 +39,14 @@ _PATTERNS = {
         14,
         "%X|%X|%X|%x|%x|%X %X|%X %X|%x %x|%X-%X|%X-%X-%X|%N %X|%N %M|%M|%M|%W%d|%w%d|%A%d%a|%a%d%a|#%X|%U-%d|%d-%A",
     ),
-    "codes that spell words": (6, "%B|%B|%B|%b|%b|%N %B|%B %X|%X %B|%b %x|%B-%X"),
-    "brackets": (2, "(%w %w %w)|(%D %w)|(%D|(%D %w|%w(s)|%w)"),
-    "words in parts": (6, "%h"),
-    "units": (3, "%d%q|%d%q|$%d%q|%d %q|%d%q/%q|%dx%d|%d-%w|%w-%d|%d%w|£%d/%w|%d°%A|%dμ%a|%d%q²"),
+    "codes that spell words": (6, "%B|%B|%B|%b|%b|%N %B|%B %X|%X %B|%B-%X|%Z|%Z %X|%X %Z"),
+    "nearly rude": (5, "%Q|%Q|%Q %N|%N %Q|Mr %Q|%S|%S|%S|%S"),
+    "brackets": (2, "(%w %w %w)|(%D %w)|(%D|(%D %w|%w(s)|%w(s)|%W(s)|%w)"),
+    "words in parts": (9, "%h|%h|%h|%H|%H|%I|%I"),
+    "units": (3, "%d%q|%d%q|$%d%q|%d %q|%d%q/%q|%dx%d|%d-%w|%d,000-%w|%w-%d|%d%w|£%d/%w|%d°%A|%dμ%a|%d%q²"),
     "mathematics": (
         4,
-        "$%a$|$%a$|$%a_%a$|$%a^%d$|%a*%a|%a*%a*%a|%a+%a|%a^%d|%a(%a)|%d*%a|%a=%a%a+%a|%g|%g-%w|%U-%g|%g%a|%g%a|%A+|"
+        "$%a$|$%a$|$%a_%a$|$%a^%d$|%a*%a|%a*%a*%a|%a+%a|%a^%d|%a(%a)|%d*%a|%a=%a%a+%a|%g|%g-%w|%U-%g|%g%a|%g%a|Δ%a|μ%a|Δt|%A+|"
         "%A++|%m|%m%m|\\%w{%a}|%a<%a|¦%a¦|%a!|$%a%a$|%w*%w|%w+%w",
     ),
     "markup": (
@@ -105,6 +109,19 @@ class OddTokens:
                 if "c" + word in lexicon.words and word in lexicon.zipf
             }
         )
+        cuts = [
+            (word[:cut], word[cut:])
+            for word in lexicon.zipf
+            if 4 < len(word) < 13 and word not in lexicon.words
+            for cut in range(2, len(word) - 1)
+            if lexicon.zipf.get(word[:cut], 0) > 3.3 < lexicon.zipf.get(word[cut:], 0)
+        ]
+        # New compounds, which are also written apart, and names that only look like two words.
+        compounds = [
+            pair for pair in cuts if "".join(pair) in lexicon.targets and min(map(len, pair)) > 2 - (len(pair[0]) == 3)
+        ]
+        unjoined = [pair for pair in cuts if lexicon.plain.issuperset(pair) and lexicon.fit(*pair) <= 0]
+        rude = [word for word in sorted(lexicon.abusive) if len(word) < 6 and lexicon.zipf.get(word, 0) > 3]
         names, jargon, regions = sorted(lists.names), sorted(lists.jargon), sorted(lists.regions)
 
         def word() -> str:
@@ -158,19 +175,28 @@ class OddTokens:
                 ):
                     return rng.choice([*["{}-{}"] * 6, "({}){}", "**{}**{}"]).format(head, tail)
 
-        def wordlike_code() -> str:
+        def wordlike_code(shape: str = r"[a-z]{1,2}\d\d+[a-z]?|[a-z]\d|\d+[a-z]") -> str:
             """Random codes seldom spell a word, but the short ones that people use often do."""
             while True:
                 code = "".join(rng.choice(_LIKE_DIGITS.get(letter, letter)) for letter in short(rng))
-                if re.fullmatch(r"[a-z]{1,2}\d\d+[a-z]?|[a-z]\d|\d+[a-z]", code) or (
-                    re.fullmatch(r"\w?\w\d\w?", code) and not code.isdigit() and rng.random() < 0.15
-                ):
+                if re.fullmatch(shape, code):
                     return code
 
         def misspelt() -> str:
             whole = word()
             cut = rng.randrange(1, max(2, len(whole)))
             return whole[:cut] + whole[cut + 1 :]
+
+        def nearly_rude() -> str:
+            whole = rng.choice(rude)
+            cut = rng.randrange(len(whole))
+            slips = [whole[:cut] + new + whole[cut + lost :] for new in rng.sample("aeiouhkyn", 2) for lost in (0, 1)]
+            slips += [whole[:cut] + whole[cut + 1 :], whole.replace("ck", "k").replace("c", "k").replace("f", "ph")]
+            return rng.choice([slip for slip in slips if slip != whole])
+
+        def rude_initials() -> str:
+            whole = rng.choice(rude)
+            return (whole[0] + re.sub("[aeiou]", "", whole[1:]))[:3]
 
         def spelt_out() -> str:
             start = rng.randrange(22)
@@ -224,6 +250,12 @@ class OddTokens:
             "l": spelt_out,
             "P": lambda: rng.choice([str.lower, str.upper])(".".join(rng.choice([clipped(), letters(2, 4)])) + "."),
             "h": in_parts,
+            "Z": lambda: wordlike_code(r"[a-z]{1,2}\d[a-z]?|\d[a-z]\d").upper(),
+            "Q": lambda: nearly_rude().capitalize(),
+            "S": lambda: rng.choice([str.upper, str.upper, str, lambda short: ".".join(short) + "."])(rude_initials()),
+            "H": lambda: rng.choice([*["{}-{}"] * 5, "{}_{}", "{}_{}", "{}/{}"]).format(*rng.choice(compounds)),
+            "I": lambda: "".join(rng.choice(unjoined)),
+            "E": lambda: misspelt().capitalize(),
             "D": lambda: after_c(rng),
             "T": misspelt,
             "z": mojibake,

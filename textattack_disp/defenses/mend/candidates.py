@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from textattack_disp.defenses.mend import glyphs
+from textattack_disp.defenses.mend.english import english
 from textattack_disp.defenses.mend.glyphs import Trick, Tricks
 from textattack_disp.defenses.mend.lexicon import NEGATED, Lexicon
 from textattack_disp.defenses.mend.spellings import Source, Spelling, exact, repaired
@@ -40,6 +41,9 @@ _PARTS = (
     regex.compile(r"^.+(?=[-/]\p{L}{3,}+\W*+$)"),
     regex.compile(r"^\W*+\p{L}{3,}+[-/]\K.+"),
 )
+# A token that is surely several things: one with a tag that breaks the line, or a number joined to a word.
+_SEVERAL = regex.compile(r"</?(?:br|p|li|td|div)\b|^\d[\d,.]++-\p{L}{3,}+(?:$|-)|^\p{L}{2,}+-\d\d++$")
+_INDICATORS = regex.compile(r"[\U0001f1e6-\U0001f1ff]{1,2}")
 _JOINT = regex.compile(r"(?<=[^\W_][.,!?]?)_(?=[^\W_])|(?<=\p{Ll}[.,!?]?)(?=\p{Lu})|(?<=[AI])(?=\p{Lu}\p{Ll})")
 _GAP = regex.compile(r"([^\w\s]{0,9}+\s++[^\w\s]{0,9}+)")
 CLITIC = regex.compile(r"['\u2019](?:s|d|m|re|ve|ll)$|n['\u2019]t$|^(?:[cdjlmnst]|qu)['\u2019](?=\w\w)")
@@ -49,6 +53,9 @@ MIXED_CASE = regex.compile(r"\p{Ll}\p{Lu}")
 
 def candidates(written: str, lexicon: Lexicon) -> list[Candidate]:
     """No two of them have the same words in the same place. The first way that is found to reach them is kept."""
+    flags = [] if written.isascii() else _INDICATORS.findall(written)
+    if flags and all("".join(chr(ord(half) - 0x1F185) for half in flag) in english().regions for flag in flags):
+        return []
     found: list[Candidate] = []
     forms = undressed(written)
     for text, tricks in forms:
@@ -84,7 +91,7 @@ def _read(text: str, dressing: Tricks, lexicon: Lexicon) -> Iterator[Candidate]:
         yield Candidate(lead, core, trail, core.casefold(), core.casefold(), dressing, Source.RECASED)
     if len(core) > 9 and len(joints := _JOINT.split(core)) > 2:
         yield Candidate(lead, core, trail, core.casefold(), " ".join(joints), dressing, Source.PARTED)
-    whole = list(_one_word(lead, core, trail, dressing, lexicon))
+    whole = [] if _SEVERAL.search(core) else list(_one_word(lead, core, trail, dressing, lexicon))
     yield from whole
     if core.isalnum() or (not CLITIC.search(core) and any(_is_settled(each, lexicon) for each in whole)):
         return
@@ -103,13 +110,15 @@ def _is_settled(candidate: Candidate, lexicon: Lexicon) -> bool:
 def _one_word(lead: str, core: str, trail: str, dressing: Tricks, lexicon: Lexicon) -> Iterator[Candidate]:
     before = match[0] if lead and (match := _LEADING_SIGNS.search(lead)) else ""
     after = match[0] if trail and (match := _TRAILING_SIGNS.match(trail)) else ""
+    if _NUMBER.fullmatch(core) and not before.strip("$(+*") and not after.strip("!+*"):
+        return
     frames = [
         (lead[: len(lead) - left], lead[len(lead) - left :] + core + trail[:right], trail[right:])
         for left in dict.fromkeys([0, len(before[:1]), len(before)])
         for right in dict.fromkeys([0, len(after[:1]), len(after)])
     ]
     found = [(frame, each) for frame in frames if not _NUMBER.fullmatch(frame[1]) for each in exact(frame[1], lexicon)]
-    if not _NUMBER.fullmatch(core) and not any(_needs_no_repair(each, lexicon) for _, each in found):
+    if not any(_needs_no_repair(each, lexicon) for _, each in found):
         # An exclamation mark after a word is seldom a letter.
         for frame in dict.fromkeys([frames[0], frames[-1] if after.strip("!*") or before.strip("*") else frames[0]]):
             if frame[1].casefold() not in lexicon.plain:
@@ -121,7 +130,8 @@ def _one_word(lead: str, core: str, trail: str, dressing: Tricks, lexicon: Lexic
 def _needs_no_repair(spelling: Spelling, lexicon: Lexicon) -> bool:
     """Whether it is a plain word that could hardly have come about by chance."""
     letters, words, tricks, source = spelling
-    is_telling = bool(tricks) and (len(words) > 4 or min(tricks) < Trick.DIGIT)
+    may_be_a_letter = tricks in ((Trick.OTHER_MARK,), (Trick.PUNCTUATION,), (Trick.DROPPED,))
+    is_telling = bool(tricks) and not may_be_a_letter and (len(words) > 4 or min(tricks) < Trick.DIGIT)
     return words in lexicon.plain and source != Source.MASKED and (is_telling or len(letters) > len(words) + 1)
 
 

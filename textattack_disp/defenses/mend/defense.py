@@ -25,11 +25,15 @@ from textattack_disp.text.edits import Edit, Restoration
 from textattack_disp.text.limits import check_length
 
 # Raise it with any change to what `mend` returns, so that a run folder does not mix old trials with new.
-VERSION = 5
+VERSION = 6
 THRESHOLD = 0.5
-# Whatever the threshold, an edit needs this probability. One that makes a rude word needs more, and the text as it
-# stands must be all but ruled out.
-_LEAST, _LEAST_FOR_ABUSE, _MOST_AGAINST_ABUSE = 0.1, 0.7, 0.04
+# Rewriting correct text is worse than missing a disguise, so even odds of a change are not enough for an edit.
+_CAUTION = 1.2
+# Whatever the threshold, an edit needs this probability, and one that makes a rude word needs more.
+_LEAST, _LEAST_IF_RUDE = 0.1, 0.85
+# Plain letters that are one slip from a rude word are often a name or an abbreviation.
+_LEAST_IF_RESPELT_RUDE = 0.95
+_SPACING = str.maketrans("", "", " .,?;:'\")-")
 _DELIBERATE = 0.7
 
 
@@ -105,13 +109,13 @@ class Mend(Rewriter):
         Args:
             span: One of those that `readings` returns.
         """
-        best, probability = next((each for each in span.readings if each.text != span.written), ("", 0.0))
-        if probability <= max(self.threshold, _LEAST):
+        best = next((each for each in span.readings if each.text != span.written), None)
+        if not best or best.probability <= max(self.threshold, _LEAST):
             return None
-        is_beyond_doubt = probability > _LEAST_FOR_ABUSE and dict(span.readings)[span.written] < _MOST_AGAINST_ABUSE
-        if not is_beyond_doubt and self._new_abuse(span.written, best):
+        changed = 1 - dict(span.readings)[span.written]
+        if changed <= _CAUTION * min(self.threshold, THRESHOLD) or self._is_doubtfully_rude(span, best.text):
             return None
-        return _edit(span, Reading(best, probability))
+        return _edit(span, best)
 
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
@@ -153,9 +157,16 @@ class Mend(Rewriter):
         listed = [part for part in parts if part in self.protect]
         return written.lower() in self.protect or any(len(part) > 2 for part in listed) or 0 < len(listed) == len(parts)
 
-    def _new_abuse(self, written: str, reading: str) -> bool:
-        rude = self.lexicon.abusive.intersection(WORD.findall(reading.casefold())) - english().mild
-        return bool(rude) and not rude.issubset(WORD.findall(written.casefold()))
+    def _is_doubtfully_rude(self, span: Span, best: str) -> bool:
+        if not (rude := self._rude_words(best)) or rude <= self._rude_words(span.written):
+            return False
+        letters, meant = (text.casefold().strip("(#!").translate(_SPACING) for text in (span.written, best))
+        is_respelt = letters != meant and self.lexicon.letters.issuperset(letters)
+        evidence = sum(chance for text, chance in span.readings if text != span.written and self._rude_words(text))
+        return evidence <= (_LEAST_IF_RESPELT_RUDE if is_respelt else _LEAST_IF_RUDE)
+
+    def _rude_words(self, text: str) -> frozenset[str]:
+        return self.lexicon.abusive.intersection(WORD.findall(text.casefold())) - english().mild
 
     def _intent(self, candidate: Candidate) -> float:
         """The belief that a word which was changed so was changed on purpose, to hide it."""

@@ -68,19 +68,8 @@ class Features:
         return np.frombuffer(b"".join(rows), dtype=np.float32).reshape(len(candidates), -1)
 
     def _describe_whole(self, written: str) -> bytes:
-        if written.isascii():
-            return packed(self._lexicon.english is not None, 0, 0, 0, 0)
-        indicators = "".join(
-            chr(ord(glyph) - 0x1F185) if "\U0001f1e6" <= glyph <= "\U0001f1ff" else " " for glyph in written
-        )
-        flags = [run[at : at + 2] for run in indicators.split() for at in range(0, len(run), 2)]
-        return packed(
-            self._lexicon.english is not None,
-            bool(_MOJIBAKE.search(written)),
-            bool(flags) and english().regions.issuperset(flags),
-            "\ufe0f" in written,
-            len(written.encode("ascii", "ignore")) / len(written),
-        )
+        in_ascii = len(written.encode("ascii", "ignore")) / len(written)
+        return packed(self._lexicon.english is not None, bool(_MOJIBAKE.search(written)), "\ufe0f" in written, in_ascii)
 
     def _describe_core(self, core: str) -> bytes:
         """The reasons to think that it was meant as it stands."""
