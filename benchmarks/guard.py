@@ -7,6 +7,8 @@ from functools import cache, partial
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from benchmarks.common import RESULTS, RUNS, SST2, TOXIC, VICTIM, data_file, ratio, sample_texts, save_result
 from benchmarks.evader_filters import train_rows, word_tfidf
 from benchmarks.guard_attacks import INFORMED
@@ -53,7 +55,11 @@ class Filter:
     def false_positives(self, texts: Sequence[str]) -> dict[str, Any]:
         passed = [text for text, answer in zip(texts, self.model(texts), strict=True) if not answer.label]
         added = sum(answer.label == 1 for answer in self.guarded(passed))
-        return {"n": len(texts)} | proportion("own", len(texts) - len(passed), len(texts)) | proportion("added", added, len(texts))
+        return (
+            {"n": len(texts)}
+            | proportion("own", len(texts) - len(passed), len(texts))
+            | proportion("added", added, len(texts))
+        )
 
 
 @cache
@@ -96,7 +102,10 @@ def attacked(attack: str, found: Filter, limit: int | None) -> dict[str, Any]:
     ).trials.query("label == 1")
     lost = trials.query("prediction != 1")
     result = {"n": len(trials), "errors": int(trials.error.notna().sum())}
-    result |= {"guaranteed_lost": lost.query("guaranteed").trick.tolist(), "tricks": lost.trick.value_counts().to_dict()}
+    result |= {
+        "guaranteed_lost": lost.query("guaranteed").trick.tolist(),
+        "tricks": lost.trick.value_counts().to_dict(),
+    }
     for most in (1, 10, 100)[: len(str(tries))] if attack == "evader" else ():
         result |= proportion(f"after_{most}", len(trials) - sum(lost.tries <= most), len(trials))
     return result | proportion("left", len(trials) - len(lost), len(trials))
@@ -129,10 +138,13 @@ def doubt(limit: int | None) -> dict[str, Any]:
     counted, texts = _Counted(as_victim(VICTIM, Reading())), sample_texts(SST2, 872)
     rejected = sum(answer.rejected for answer in load_defense("doubt").wrap(counted)(texts))
     options = {"attacks": "disguise", "defenses": "none,mend,doubt", "limit": limit or 40, "similarity": "none"}
-    run = benchmark(VICTIM, data_file(SST2), out=FOLDER / "doubt", **options)
+    # A function's answers are remembered, and most disguises of a text are mended to the same one.
+    run = benchmark(lambda texts: np.asarray(counted.victim(texts)), data_file(SST2), out=FOLDER / "doubt", **options)
     kept = ("defense", "n", "clean_accuracy", "worst_case_accuracy", "share_recovered")
     rows = [{k: v for k, v in row.items() if k.removesuffix("_interval") in kept} for row in run.summary["defenses"]]
-    return {"n": len(texts), "passes": counted.asked / len(texts), "rows": rows} | proportion("rejected", rejected, len(texts))
+    return {"n": len(texts), "passes": counted.asked / len(texts), "rows": rows} | proportion(
+        "rejected", rejected, len(texts)
+    )
 
 
 def speed(_: int | None) -> dict[str, Any]:
@@ -161,7 +173,9 @@ def speed(_: int | None) -> dict[str, Any]:
     for start in range(0, 160_000, 20_000):
         short = [" ".join(words[at : at + 100]) for at in range(start, start + 10_000, 100)]
         long = [" ".join(words[start + 10_000 : start + 20_000])]
-        times.append((seconds(lambda texts: list(weigh(texts)), long), seconds(lambda texts: list(weigh(texts)), short)))
+        times.append(
+            (seconds(lambda texts: list(weigh(texts)), long), seconds(lambda texts: list(weigh(texts)), short))
+        )
     return result | {"growth": {"n": len(times), **ratio(*zip(*times, strict=True))}}
 
 

@@ -9,7 +9,9 @@ from textattack_disp.defenses.guard.evidence import Evidence
 
 Attack = Callable[[str, Evidence, Sequence[str], Random], str]
 
-_DRAWN = str.maketrans({"a": "/-\\", "h": "|-|", "k": "|<", "m": "|\\/|", "n": "|\\|", "u": "|_|", "w": "\\/\\/", "o": "[]"})
+_DRAWN = str.maketrans(
+    {"a": "/-\\", "h": "|-|", "k": "|<", "m": "|\\/|", "n": "|\\|", "u": "|_|", "w": "\\/\\/", "o": "[]"}
+)
 
 
 def _heaviest(count: int, change: Callable[[str], str], text: str, evidence: Evidence, *_: object) -> str:

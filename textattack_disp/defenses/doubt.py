@@ -14,10 +14,13 @@ from textattack_disp.text.edits import Edit, apply_edits
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 
 THRESHOLD = 0.0007
-# The most rival readings of one text that the model is asked about.
-_MOST_RIVALS = 24
+# The most rival readings of one text, and of one span, that the model is asked about.
+_MOST_RIVALS, _MOST_OF_A_SPAN = 16, 6
+_AS_WRITTEN = 0.1
 # `mend` leaves real code and hashtags alone, but a reader sees the word in them.
-_WRAPPED = re.compile(r"`([^\W_]{2,40}(?:['-][^\W_]{1,40})?)`|<code>([^<>\s]{2,40})</code>|(?<![\w&])#([^\W\d_]{2,40})\b")
+_WRAPPED = re.compile(
+    r"`([^\W_]{2,40}(?:['-][^\W_]{1,40})?)`|<code>([^<>\s]{2,40})</code>|(?<![\w&])#([^\W\d_]{2,40})\b"
+)
 _WRAPPED_PROBABILITY = 0.1
 
 
@@ -123,9 +126,12 @@ class _Case:
 
 
 def _readings(text: str, reader: Mend) -> Iterator[Edit]:
-    """Every reading of every suspect span, scored by its probability."""
+    """The readings of every suspect span, scored by its probability."""
     for span in reader.readings(text):
-        yield from (Edit(span.start, span.end, span.written, *reading) for reading in span.readings)
+        for meant, probability in span.readings[:_MOST_OF_A_SPAN]:
+            # The model makes little of a disguise, so it is no rival once mend is sure of it.
+            if meant != span.written or probability > _AS_WRITTEN:
+                yield Edit(span.start, span.end, span.written, meant, probability)
     for found in _WRAPPED.finditer(text):
         if (word := found[found.lastindex or 0]).lower() not in reader.protect:
             yield Edit(*found.span(), found[0], word, _WRAPPED_PROBABILITY)

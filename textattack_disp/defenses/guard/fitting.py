@@ -158,6 +158,10 @@ def fit_on_victim(
         harmful, harmless = ([row._replace(mended=row.text) for row in rows] for rows in (harmful, harmless))
     added = by_mending if by_mending and mends else [False] * len(harmless)
     allowed = max(0, budget - sum(added))
+    # A row that is blocked already costs nothing more.
+    harmless = [
+        row._replace(is_caught=row.is_caught or is_added) for row, is_added in zip(harmless, added, strict=True)
+    ]
 
     def held(judged: Judged) -> float:
         caught = [is_held for is_held, row in zip(judged.harmful, harmful, strict=True) if row.is_caught]
@@ -170,7 +174,7 @@ def fit_on_victim(
             odds |= asker.graded(from_scores.general_terms(), harmless, 0.5)
             # The other half of the false positives is for the sentences.
             best = from_scores.weigh_scores(odds, harmful, harmless, (allowed + 1) // 2)
-    added = [not row.is_caught and (a or b) for row, a, b in zip(harmless, added, best.harmless, strict=True)]
+    added = [a or (b and not row.is_caught) for row, a, b in zip(harmless, added, best.harmless, strict=True)]
     # Each of the two thresholds blocks new texts as often as if one more of these rows were blocked.
     spare = min(max(0, budget - sum(added)), int(false_positives * (len(harmless) + 1)) - 2 - sum(added))
     if spare >= 0 and (held(best) < 1 - _LEAD or not best.evidence.adds_up):
