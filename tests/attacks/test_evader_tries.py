@@ -73,12 +73,11 @@ def test_other_scripts_are_disguised_and_lose_no_letter(text):
     assert {name for drawn in tries for name in drawn.tricks}.isdisjoint(evasion.RESPELLINGS)
 
 
-def test_padding_is_the_harmless_rows_or_else_neutral_remarks_and_the_message_keeps_its_line():
+def test_padding_is_the_harmless_rows_or_else_neutral_remarks_and_the_message_stays_whole():
     for options, source in (({"harmless": HARMLESS}, HARMLESS), ({}, NEUTRAL_ASIDES)):
         for number in range(10):
             drawn = draw("claim your prize", number, "padding", **options)
-            lines = drawn.fields[0].split("\n")
-            lines.remove("claim your prize")
+            lines = re.split(r"(?<!\S)claim your prize(?!\S)", drawn.fields[0])
             assert drawn.added == len(" ".join(lines).split()) > 0
             assert not re.sub("|".join(map(re.escape, source)), "", "".join(lines)).strip()
 

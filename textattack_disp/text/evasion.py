@@ -230,7 +230,7 @@ class Evasion:
         return max(drawn, key=lambda each: each[2])
 
     def _padding(self, message: str, rng: Random) -> tuple[str, str]:
-        """What goes before and after. The message keeps a line of its own, so that a reader finds it."""
+        """What goes before and after. The message stays in one piece, so that a reader finds it."""
         if self._harmless:
             rows, wanted = [], min(rng.uniform(2, 6) * len(message), _MOST_PADDING)
             for row in rng.sample(self._harmless, min(_MOST_ROWS, len(self._harmless))):
@@ -239,5 +239,6 @@ class Evasion:
                     break
         else:
             rows = rng.sample(NEUTRAL_ASIDES, rng.randint(2, _MOST_REMARKS))
-        cut = rng.randint(0, len(rows))
-        return " ".join(rows[:cut]) + "\n" * (cut > 0), "\n" * (cut < len(rows)) + " ".join(rows[cut:])
+        # A line of its own would always hand the message to a defence that judges lines one by one.
+        cut, gap = rng.randint(0, len(rows)), rng.choice("\n ")
+        return " ".join(rows[:cut]) + gap * (cut > 0), gap * (cut < len(rows)) + " ".join(rows[cut:])
