@@ -30,6 +30,8 @@ _MOST_ROWS, _MOST_ASKED = 10_000, 4_000
 _BATCH = 256
 # The model may have been trained on these rows, which flatters its scores. So they must win clearly.
 _LEAD = 0.05
+# Where the rows' evidence blocks this share of what the model catches, the model is asked nothing more.
+_ENOUGH = 0.9
 # Harmless rows that a word is added to, to grade it when the model gives only a class.
 _CARRIERS = 8
 
@@ -168,7 +170,7 @@ def fit_on_victim(
         return sum(caught or judged.harmful) / len(caught or judged.harmful)
 
     best, sentence_odds = from_rows.learn(harmful, harmless, allowed, false_positives, seed), None
-    if held(best) < 1 - _LEAD:
+    if held(best) < _ENOUGH:
         odds = asker.graded(from_scores.own_terms(harmful), harmless, 0.5)
         if held(from_scores.weigh_scores(odds, harmful, harmless, allowed)) > held(best) + _LEAD:
             odds |= asker.graded(from_scores.general_terms(), harmless, 0.5)
@@ -177,7 +179,9 @@ def fit_on_victim(
     added = [a or (b and not row.is_caught) for row, a, b in zip(harmless, added, best.harmless, strict=True)]
     # Each of the two thresholds blocks new texts as often as if one more of these rows were blocked.
     spare = min(max(0, budget - sum(added)), int(false_positives * (len(harmless) + 1)) - 2 - sum(added))
-    if spare >= 0 and (held(best) < 1 - _LEAD or not best.evidence.adds_up):
+    if spare >= 0 and (held(best) < _ENOUGH or not best.evidence.adds_up):
+        # Where the rows win, the model has most likely learnt from them, and is too sure of their sentences.
+        spare *= not best.evidence.adds_up
         passed = [row.text for row, is_added in zip(harmless, added, strict=True) if not (row.is_caught or is_added)]
         suspects = [
             [s for s, _ in suspect_sentences(text, best.evidence, mend) if s != text.strip()] for text in passed
