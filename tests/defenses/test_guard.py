@@ -124,13 +124,14 @@ def test_the_command_works_with_classes_alone_within_its_queries(tmp_path):
     assert "--label-map" in str(CliRunner().invoke(train, flags).exception)
     (tmp_path / "asked").unlink()
     result = CliRunner().invoke(train, f"{flags} --label-map ham=fine,spam=junk", catch_exceptions=False)
-    assert "110 harmful and 230 harmless" in " ".join(result.output.split())
+    assert "140 harmful and 260 harmless" in " ".join(result.output.split())
     assert len((tmp_path / "asked").read_text()) <= 100
     answers = load_defense(out).wrap(model)([EVADING, HAM[0]])
     assert [(answer.name, answer.log_probs) for answer in answers] == [("junk", None), ("fine", None)]
 
 
-INSULTS = {"idiot": 6, "moron": 6, "clown": 2.5, "awful": 2.5}
+RARE = ["buffoon", "oaf", "dunce", "cretin", "nitwit", "imbecile", "dimwit", "ninny", "dullard", "halfwit", "lummox"]
+INSULTS = dict.fromkeys([*RARE, "moron"], 6) | {"clown": 2.5}
 
 
 def rudeness(texts):
@@ -140,10 +141,8 @@ def rudeness(texts):
 
 
 def test_the_models_own_scores_win_where_it_knows_more_than_the_rows():
-    # Each of the words after the first two is in one harmful row, so it is never learnt and held out at once.
-    words = ["dolt", "buffoon", "twit", "oaf", "dunce", "cretin", "nitwit", "imbecile", "jerk", "dimwit", "ninny"]
-    INSULTS.update(dict.fromkeys(words, 6))
-    rows = [(f"{text} {word}", 1) for text, word in zip(HAM, [*words, "clown"], strict=False)]
+    # Each insult is in one row, so the rows teach nothing of the one that is held out.
+    rows = [(f"{text} {word}", 1) for text, word in zip(HAM, [*RARE, "clown"], strict=False)]
     rows += [(text, 0) for text in [*HAM, "The clown at the fair made balloon animals for all of the children in turn"]]
     model = fit_guard(rudeness, rows, only_class=1, scores="logits").wrap(rudeness)
     padding = " ".join(HAM[:8])

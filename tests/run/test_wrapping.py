@@ -59,8 +59,8 @@ def test_a_rejected_clean_text_is_wrong_and_rejecting_all_earns_nothing(run, tmp
     found = run(data=GOOD + BAD, defenses=no_films)
     cell = found.summary["cells"][0]
     assert (cell["clean_accuracy"], cell["clean_rejected"], cell["false_positive_rate"]) == (5 / 6, 1 / 6, 1 / 6)
-    assert "clean texts rejected" in repr(found)
-    with pytest.raises(GateError, match=r"is 0\.0%") as failure:
+    assert "rejected" in found.to_markdown()
+    with pytest.raises(GateError, match=r"keeps 0\.0%") as failure:
         run(defenses=lambda texts: [None] * len(texts), out=tmp_path / "all", fail_under=0.1)
     assert set(failure.value.run.table.accuracy) == {0}
 
@@ -132,7 +132,7 @@ def test_no_cache_freezes_what_is_random(run, random_part):
 
 
 def test_one_class_is_attacked_and_clean_figures_cover_all(run, tmp_path):
-    asked, alarms = [], [("a good way to be rude", 0)] * 3
+    asked, alarms = [], [(f"a good way to be {word}", 0) for word in ("rude", "late", "loud")]
 
     def model(texts):
         asked.extend(texts)
@@ -147,7 +147,7 @@ def test_one_class_is_attacked_and_clean_figures_cover_all(run, tmp_path):
     spared = found.trials.query("label == 0")
     assert (spared.perturbed == spared.original).all()
     assert set(spared.queries) == {0}
-    assert "of which the 5 of the class 1 are attacked" in repr(found)
+    assert "n = 17, of which 5 are attacked" in repr(found)
     with pytest.raises(InputError, match="differs in only_class"):
         run(model=model, data=GOOD[:5] + BAD[:9] + alarms, defenses="none")
     for wrong, cause in (("rude", "the classes are 0, 1"), (0, "none of the 24 examples")):

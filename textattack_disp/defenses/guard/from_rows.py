@@ -23,14 +23,14 @@ _Item = TypeVar("_Item")
 _FOLDS = 5
 _MOST_WORDS, _MOST_PAIRS, _MOST_WINDOWS = 10_000, 5_000, 10
 # What a unit of weight costs: squared, as it is, and for each unit of its term's frequency in English.
-_RIDGE, _PRICE, _PRICE_OF_FREQUENCY = 0.3, 0.02, 300
+_RIDGE, _PRICE, _PRICE_OF_FREQUENCY = 0.3, 0.02, 100
 _SHARE_MISSING = 0.3
 # A term with less than this share of the threshold is left out.
 _LEAST_SHARE = 0.02
 # So many harmless rows joined may be blocked so many times as often as one may.
 _JOINED, _JOINED_DRAWS = 4, 400
 # What stands for a number's frequency. It is high, since one number gives all the shorter terms too.
-_NUMBER_FREQUENCIES = dict(zip(NUMBERS.values(), (0.1, 0.05, 0.03, 1e-3, 1e-4, 1e-5), strict=True))
+_NUMBER_FREQUENCIES = dict(zip(NUMBERS.values(), (0.2, 0.1, 0.06, 2e-3, 2e-4, 2e-5), strict=True))
 
 
 class Row(NamedTuple):
