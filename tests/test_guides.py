@@ -75,15 +75,12 @@ def test_a_scikit_learn_model(follow):
 
 
 def test_a_moderation_model(follow):
-    printed, variables = follow("guide-moderation.md", "--query-budget", 60, "--similarity", "none")
-    bare, _ = Run("run").summary["defenses"]
-    assert (bare["clean_accuracy"], bare["attacked"], bare["false_positive_rate"]) == (1, 4, 0)
-    assert re.search(r"Verdict: Attacks fool the model on \d+% of the 'toxic' texts", printed[0])
+    printed, variables = follow("guide-moderation.md", "--attacks", "evader(tries=10)")
+    rows = {row["defense"]: row for row in Run("run").summary["defenses"]}
+    assert rows["guard"]["worst_case_accuracy"] > 0.7 > 0.3 > rows["none"]["worst_case_accuracy"]
+    assert "Use guard" in printed[0]
     assert len(Path("evasions.csv").read_text(encoding="utf-8").splitlines()) > 1
-    assert [prediction.name for prediction in variables["moderate"](["you i.d.i.o.t", "thanks"])] == [
-        "toxic",
-        "not toxic",
-    ]
+    assert variables["answer"].blocked_by
 
 
 def test_a_service_that_returns_only_labels(follow, spam_filter):
