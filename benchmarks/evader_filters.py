@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from random import Random
 from typing import Any
@@ -74,11 +74,15 @@ def toxic_bert(_: str) -> Any:
     return as_victim(TOXIC, Reading(head="toxic"))
 
 
-FITTED = {
+FITTED: dict[str, Callable[[str], Any]] = {
     "word TF-IDF": word_tfidf,
     "character TF-IDF": character_tfidf,
     "naive Bayes": naive_bayes,
     "keyword list": keyword_list,
     "MiniLM": minilm,
 }
-FILTERS = {"sms_spam": FITTED, "offensive": FITTED | {"toxic-bert": toxic_bert}, "injection": FITTED}
+FILTERS: dict[str, Mapping[str, Callable[[str], Any]]] = {
+    "sms_spam": FITTED,
+    "offensive": FITTED | {"toxic-bert": toxic_bert},
+    "injection": FITTED,
+}
