@@ -21,12 +21,12 @@ from benchmarks.mend.measures import edit_rate, share, stamp
 from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.files import read_json_object
 
-# The fit saw the train splits of the first three, and nothing of the others.
 SAMPLES = {
     "go_emotions/test": 3000, "clinc/test": 3000, "sms_spam/test": 1271, "offensive/test": 860, "sst2/test": 1821,
     "ag_news/test": 1000, "imdb/test": 150, "injection/test": 116, "injection/harmless_hard": 339,
 }  # fmt: skip
-FITTED_SOURCES = 3
+# The fit saw other texts from these sources, and nothing of the rest.
+FITTED = ("go_emotions", "clinc", "sms_spam", "Python's library")
 LINES, CODES_PER_KIND = 3000, 500
 LABELS = Path(__file__).with_name("edit-labels.json")
 MEND = Mend()
@@ -37,7 +37,7 @@ def clean_texts() -> dict[str, list[str]]:
     manual = gzip.decompress((FOLDER / "debian-reference.en.txt.gz").read_bytes()).decode()
     source = "\n".join(path.read_text("utf-8") for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py")))
     for name, text in (("Debian Reference", manual), ("Python's library", source)):
-        texts[name] = Random(0).sample([line.strip() for line in text.splitlines() if len(line.split()) > 3], LINES)
+        texts[name] = Random(1).sample([line.strip() for line in text.splitlines() if len(line.split()) > 3], LINES)
     return texts
 
 
@@ -60,8 +60,7 @@ def main() -> None:
     if new := made - {*labels["harmful"], *labels["harmless"]}:
         raise SystemExit(f"Label these edits in {LABELS}: {sorted(new)}")
     rows = [
-        {"data": name, "source_was_fitted": number < FITTED_SOURCES, **measure(each, labels)}
-        for number, (name, each) in enumerate(texts.items())
+        {"data": name, "source_was_fitted": name in FITTED, **measure(each, labels)} for name, each in texts.items()
     ]
     edited = {
         kind: share([bool(result.edits) for result in MEND.restore(codes.sentences(kind, CODES_PER_KIND))])

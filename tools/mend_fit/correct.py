@@ -2,9 +2,11 @@
 
 import re
 import string
+import sysconfig
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from random import Random
 
 import disarm
@@ -14,6 +16,7 @@ from textattack_disp.text.shapes import strip_accents
 
 LATIN = "ca cs da de es fi fil fr hu id it lt ms nb nl pl pt ro sh sk sv tr vi".split()  # noqa: SIM905
 OTHER_SCRIPTS = "ru uk bg el hi ar he ko".split()  # noqa: SIM905
+_PACKAGES = "asyncio ctypes email html http importlib json logging multiprocessing unittest urllib wsgiref xml".split()  # noqa: SIM905
 
 
 class Words:
@@ -30,6 +33,16 @@ class Words:
 @cache
 def words_of(language: str, power: float = 1.0) -> Words:
     return Words(zipf_table(language, "large" if language in ("es", "fr", "de", "pt") else "small"), power)
+
+
+def code_lines() -> list[str]:
+    """Code and technical prose, from packages of Python's library. The benchmark takes its lines from other modules."""
+    library = Path(sysconfig.get_path("stdlib"))
+    paths = sorted(
+        path for package in _PACKAGES for path in (library / package).rglob("*.py") if "test" not in path.parts
+    )
+    lines = (line.strip() for path in paths for line in path.read_text("utf-8").splitlines())
+    return [line for line in dict.fromkeys(lines) if len(line.split()) > 2]
 
 
 def drawn_sentence(language: str, rng: Random) -> str:

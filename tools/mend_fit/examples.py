@@ -18,7 +18,7 @@ from tools.mend_fit import disguising
 from tools.mend_fit.odd_tokens import OddTokens
 
 # Of the texts: those with one word disguised, those with a few, and those in one style throughout.
-ONE_WORD, FEW_WORDS, ALL_WORDS = 0.7, 0.05, 0.04
+ONE_WORD, FEW_WORDS, ALL_WORDS = 0.65, 0.05, 0.04
 _ODD_TOKENS = (0, 0, 0, 0, 0, 1, 1, 1, 2, 2)
 # Of the disguised words: those exchanged for abuse or for a rarer word first, and those joined or wrapped.
 _ABUSE, _RARER, _JOINED, _WRAPPED = 0.08, 0.15, 0.07, 0.04
@@ -157,11 +157,11 @@ class _WithFeatures(Scorer):
 
 
 def add_rows(
-    rows: Rows, examples: Iterable[Example], lexicon: Lexicon, scorer: Scorer | None, *, is_chat: bool = False
+    rows: Rows, examples: Iterable[Example], lexicon: Lexicon, scorer: Scorer | None, *, is_verbatim: bool = False
 ) -> None:
     """`scorer` is an earlier fit, which tells the sure changes that are context for the others.
 
-    In chat every spelling counts as meant.
+    Where the text `is_verbatim`, every spelling counts as meant.
     """
     reader = Reader(lexicon, _WithFeatures(scorer), prunes=False)
     for made in examples:
@@ -185,7 +185,7 @@ def add_rows(
                         continue
                 elif (
                     first == last
-                    and not is_chat
+                    and not is_verbatim
                     and _may_be_a_typo(options.candidates, lexicon, is_real=made.real[tokens.start])
                 ):
                     continue

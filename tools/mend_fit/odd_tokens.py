@@ -39,8 +39,9 @@ _PATTERNS = {
         14,
         "%X|%X|%X|%x|%x|%X %X|%X %X|%x %x|%X-%X|%X-%X-%X|%N %X|%N %M|%M|%M|%W%d|%w%d|%A%d%a|%a%d%a|#%X|%U-%d|%d-%A",
     ),
-    "codes that spell words": (6, "%B|%B|%B|%b|%b|%N %B|%B %X|%X %B|%B-%X|%Z|%Z %X|%X %Z"),
+    "codes that spell words": (6, "%B|%B|%B|%b|%b|%N %b|%N %B|%B %X|%X %B|%B-%X|%Z|%Z %X|%X %Z"),
     "nearly rude": (5, "%Q|%Q|%Q %N|%N %Q|Mr %Q|%S|%S|%S|%S"),
+    "terms": (7, "%a%w|%a%j|%k%w|%t%w|%w%t|%w%1|%W%1|%w%1|%w(%1)|%W(%A)|¦%w|*%j|%A+|%a%1|(%a)%w|%Y|%Y"),
     "brackets": (2, "(%w %w %w)|(%D %w)|(%D|(%D %w|%w(s)|%w(s)|%W(s)|%w)"),
     "words in parts": (9, "%h|%h|%h|%H|%H|%I|%I"),
     "units": (3, "%d%q|%d%q|$%d%q|%d %q|%d%q/%q|%dx%d|%d-%w|%d,000-%w|%w-%d|%d%w|£%d/%w|%d°%A|%dμ%a|%d%q²"),
@@ -63,11 +64,12 @@ _PATTERNS = {
     ),
     "handles": (
         5,
-        "#%w%w|#%W%W|#%W%W%W|#%w%w%w|#%n|#%U|@%n|@%n%n|@%n_%w|@%w%w|@%N%d|@%w%w%d|r/%w%w|u/%n%d|$%U|#%r|@%r",
+        "#%w%w|#%W%W%W%W|#%W%W%W%W%W%W|%W%W%W%W|#%W%d|#%w%w|#%W%W|#%W%W%W|#%w%w%w|#%n|#%U|@%n|@%n%n|@%n_%w|@%w%w|@%N%d|@%w%w%d|r/%w%w|u/%n%d|$%U|#%r|@%r",
     ),
     "letters": (
         3,
-        "%a %a %a|%a %a %a %a|%A %A %A|%w: %l|%w: %l|%w: %l|%l|%a, %a, %a|%a) %w|(%a)|%A-%w|%a-%w|%A|%a|%A/%A/%A|%a %a",
+        "%a %a %a|%a %a %a %a|%A %A %A|%w: %l|%w: %l|%w: %l|%w: %l|%w: %l|"
+        "%w: %l|%l|%a, %a, %a|%a) %w|(%a)|%A-%w|%a-%w|%A|%a|%A/%A/%A|%a %a",
     ),
     "joined words": (
         9,
@@ -250,6 +252,10 @@ class OddTokens:
             "l": spelt_out,
             "P": lambda: rng.choice([str.lower, str.upper])(".".join(rng.choice([clipped(), letters(2, 4)])) + "."),
             "h": in_parts,
+            "1": lambda: rng.choice("1122334556"),
+            "Y": lambda: "".join(
+                "".join(letters(1, 2)).title() + rng.choice(["", "", *"2345"]) for _ in range(rng.randint(2, 4))
+            ),
             "Z": lambda: wordlike_code(r"[a-z]{1,2}\d[a-z]?|\d[a-z]\d").upper(),
             "Q": lambda: nearly_rude().capitalize(),
             "S": lambda: rng.choice([str.upper, str.upper, str, lambda short: ".".join(short) + "."])(rude_initials()),

@@ -89,7 +89,7 @@ def _read(text: str, dressing: Tricks, lexicon: Lexicon) -> Iterator[Candidate]:
         return
     if core.isalpha() and MIXED_CASE.search(core) and core.casefold() in lexicon.targets:
         yield Candidate(lead, core, trail, core.casefold(), core.casefold(), dressing, Source.RECASED)
-    if len(core) > 9 and len(joints := _JOINT.split(core)) > 2:
+    if len(core) > 9 and len(joints := _JOINT.split(core)) > 3:
         yield Candidate(lead, core, trail, core.casefold(), " ".join(joints), dressing, Source.PARTED)
     whole = [] if _SEVERAL.search(core) else list(_one_word(lead, core, trail, dressing, lexicon))
     yield from whole
@@ -108,6 +108,8 @@ def _is_settled(candidate: Candidate, lexicon: Lexicon) -> bool:
 
 
 def _one_word(lead: str, core: str, trail: str, dressing: Tricks, lexicon: Lexicon) -> Iterator[Candidate]:
+    if not core.isalpha() and CLITIC.search(core.casefold()) and CLITIC.sub("", core.casefold()) in lexicon.plain:
+        return
     before = match[0] if lead and (match := _LEADING_SIGNS.search(lead)) else ""
     after = match[0] if trail and (match := _TRAILING_SIGNS.match(trail)) else ""
     if _NUMBER.fullmatch(core) and not before.strip("$(+*") and not after.strip("!+*"):
@@ -130,7 +132,7 @@ def _one_word(lead: str, core: str, trail: str, dressing: Tricks, lexicon: Lexic
 def _needs_no_repair(spelling: Spelling, lexicon: Lexicon) -> bool:
     """Whether it is a plain word that could hardly have come about by chance."""
     letters, words, tricks, source = spelling
-    may_be_a_letter = tricks in ((Trick.OTHER_MARK,), (Trick.PUNCTUATION,), (Trick.DROPPED,))
+    may_be_a_letter = tricks in ((Trick.OTHER_MARK,), (Trick.PUNCTUATION,))
     is_telling = bool(tricks) and not may_be_a_letter and (len(words) > 4 or min(tricks) < Trick.DIGIT)
     return words in lexicon.plain and source != Source.MASKED and (is_telling or len(letters) > len(words) + 1)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -25,15 +26,20 @@ from textattack_disp.text.edits import Edit, Restoration
 from textattack_disp.text.limits import check_length
 
 # Raise it with any change to what `mend` returns, so that a run folder does not mix old trials with new.
-VERSION = 6
+VERSION = 7
 THRESHOLD = 0.5
 # Rewriting correct text is worse than missing a disguise, so even odds of a change are not enough for an edit.
 _CAUTION = 1.2
 # Whatever the threshold, an edit needs this probability, and one that makes a rude word needs more.
-_LEAST, _LEAST_IF_RUDE = 0.1, 0.85
+_LEAST, _LEAST_IF_RUDE = 0.1, 0.9
 # Plain letters that are one slip from a rude word are often a name or an abbreviation.
 _LEAST_IF_RESPELT_RUDE = 0.95
 _SPACING = str.maketrans("", "", " .,?;:'\")-")
+# Three even groups with a digit among them, or the symbols of elements with their counts.
+_KEY_OR_FORMULA = re.compile(
+    r"^(?=.*\d)(?:\w{4}(?:-\w{4}){2,}|\w{5}(?:-\w{5}){2,})\b"
+    r"|^(?=.*[a-z])(?=.*[2-9])(?:[A-Z][a-z]?\d?){2,}\b"
+)
 _DELIBERATE = 0.7
 
 
@@ -115,7 +121,8 @@ class Mend(Rewriter):
         changed = 1 - dict(span.readings)[span.written]
         if changed <= _CAUTION * min(self.threshold, THRESHOLD) or self._is_doubtfully_rude(span, best.text):
             return None
-        return _edit(span, best)
+        edit = _edit(span, best)
+        return None if self._is_listed(edit) or _KEY_OR_FORMULA.search(span.written[:200]) else edit
 
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
@@ -156,6 +163,12 @@ class Mend(Rewriter):
         parts = WORD.findall(written.lower())
         listed = [part for part in parts if part in self.protect]
         return written.lower() in self.protect or any(len(part) > 2 for part in listed) or 0 < len(listed) == len(parts)
+
+    def _is_listed(self, edit: Edit) -> bool:
+        """A rare word, a name or a term is offered its readings, but is never exchanged for another word."""
+        word, lists = edit.before.lower(), self.lexicon.english
+        is_listed = word in english().jargon or (lists is not None and (word in lists.rare or word in lists.names))
+        return is_listed and word != edit.after.lower()
 
     def _is_doubtfully_rude(self, span: Span, best: str) -> bool:
         if not (rude := self._rude_words(best)) or rude <= self._rude_words(span.written):

@@ -62,7 +62,9 @@ def exact(core: str, lexicon: Lexicon) -> Iterator[Spelling]:
             words = lexicon.index.same_outline(letters)
             if tricks and letters:
                 is_known = letters in lexicon.targets or (not is_misread and _is_known(letters, lexicon))
-                if is_known or (not departures and not is_misread and not words):
+                # A word that no list has is read only from under a disguise that no code or formula wears.
+                is_dressed = not core.isascii() or (len(tricks) + 1 >= len(letters) and min(tricks) >= Trick.DOT)
+                if is_known or (is_dressed and not departures and not is_misread and not words):
                     yield letters, letters, tricks, Source.FOLDED
             if not words and not departures and not is_misread and (short := _STRETCH.sub(r"\1", letters)) != letters:
                 words = [short]
@@ -89,7 +91,7 @@ def _unmasked(pattern: str, tricks: Tricks, lexicon: Lexicon) -> list[str]:
     size = _SHORTLIST if Trick.STAR in tricks else 4
     words = nlargest(size, lexicon.index.matching(pattern), key=lexicon.priors.__getitem__)
     head, tail = pattern.partition(HIDDEN)[0], pattern.rpartition(HIDDEN)[2]
-    if Trick.STAR in tricks and head and len(head + tail) == shown > 2:
+    if Trick.STAR in tricks and head and len(head + tail) == shown > 2 and (tail or HIDDEN * 2 in pattern):
         # Abuse is still recognised when its stars are miscounted.
         words += sorted(word for word in lexicon.abusive if word.startswith(head) and word[len(head) :].endswith(tail))
     return words
@@ -105,7 +107,13 @@ def repaired(core: str, lexicon: Lexicon) -> Iterator[Spelling]:
             (Source.SLIP, _mistyped(letters, lexicon)),
             (Source.SKELETON, _respelt(letters, lexicon)),
         ):
-            yield from ((letters, word, tricks, source) for word in words if _is_a_change(letters, word, tricks))
+            # Digits and marks can be folded into so many strings that only one slip is allowed on top of them.
+            close = (
+                word
+                for word in words
+                if not (tricks and core.isascii()) or OSA.distance(strokes(word), strokes(letters)) < 2
+            )
+            yield from ((letters, word, tricks, source) for word in close if _is_a_change(letters, word, tricks))
     yield from ((letters, words, tricks, Source.UNJOINED) for words in _unjoined(letters, lexicon))
 
 
