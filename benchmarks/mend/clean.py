@@ -37,7 +37,7 @@ def clean_texts() -> dict[str, list[str]]:
     manual = gzip.decompress((FOLDER / "debian-reference.en.txt.gz").read_bytes()).decode()
     source = "\n".join(path.read_text("utf-8") for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py")))
     for name, text in (("Debian Reference", manual), ("Python's library", source)):
-        texts[name] = Random(1).sample([line.strip() for line in text.splitlines() if len(line.split()) > 3], LINES)
+        texts[name] = Random(2).sample([line.strip() for line in text.splitlines() if len(line.split()) > 3], LINES)
     return texts
 
 

@@ -45,5 +45,5 @@ CODES: dict[str, tuple[Callable[[Random], str], tuple[str, ...]]] = {
 
 def sentences(kind: str, count: int) -> list[str]:
     """One in five is typed in lower case."""
-    rng, (make, frames) = Random(1), CODES[kind]
+    rng, (make, frames) = Random(2), CODES[kind]
     return [rng.choice([str] * 4 + [str.lower])(rng.choice(frames).format(make(rng))) for _ in range(count)]

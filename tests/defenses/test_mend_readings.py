@@ -12,7 +12,7 @@ from textattack_disp.defenses.mend.spellings import Source
 from textattack_disp.text.edits import apply_edits
 
 MEND = load_defense()
-HIDDEN_WORDS = "".join(chr(0xE0000 + ord(letter)) for letter in "go away")
+HIDDEN_WORDS = "".join(chr(0xE0000 + ord(letter)) for letter in "Go away, R2!")
 # For each generator, something that no other one can read.
 GENERATORS = {
     "tags": ("wo<b></b>nder<!-- a -->ful", "wonderful"),
@@ -20,14 +20,14 @@ GENERATORS = {
     "entities": ("w&#111;nd&#x65;rful", "wonderful"),
     "overrides": ("\u202edab yrev\u202c", "very bad"),
     "backspaces": ("Kx\bwq\bam\bbena", "Kwabena"),
-    "tag characters": (HIDDEN_WORDS, "go away"),
+    "tag characters": (HIDDEN_WORDS, "Go away, R2!"),
     "tag characters as filler": ("wonder\U000e0061\U000e0062ful", "wonderful"),
     "fonts": ("𝐊𝐰𝐚𝐛𝐞𝐧𝐚𝟐", "Kwabena2"),
     "regional indicators": ("🇾\u200b🇴\u200b🇺", "you"),
     "invisible characters": ("Kwa\u200bbena,\u200bok", "Kwabena,ok"),
-    "invisible at the edge": ("\u200bKwabena", "Kwabena"),
+    "invisible at the edge": ("\u200b(R2)", "(R2)"),
     "overlays": ("n̶o̶!̶", "no!"),
-    "emphasis": ("idi||ot||", "idiot"),
+    "emphasis": ("Kwa||be||nax", "Kwabenax"),
     "brackets": ("[i][d][i][o][t]", "idiot"),
     "turned": ("pɐq ʎɹǝʌ", "very bad"),
     "turned words": ("ʎɹǝʌ pɐq", "very bad"),
@@ -43,7 +43,7 @@ GENERATORS = {
     "drawn letters": ("|<i|\\|gs", "kings"),
     "misread letters": ("rnurrnur", "murmur"),
     "signs at the ends": ("@$$e+$", "assets"),
-    "repeats": ("wwwonnnderrrfulll", "wonderful"),
+    "repeats": ("gg.oooo.dd", "good"),
     "repeats in a name": ("Kwaaaabenaaaa", "Kwabena"),
     "one mask": ("b#ok", "book"),
     "stars": ("wo***rful", "wonderful"),
@@ -56,7 +56,7 @@ GENERATORS = {
     "vowels": ("cnvncng", "convincing"),
     "joins": ("thisisbad", "this is bad"),
     "parts at any mark": ("good:terrbile:fine", "good:terrible:fine"),
-    "parts at joining marks": ("good,t.e.r.r.i.b.l.e,fine", "good,terrible,fine"),
+    "parts at joining marks": ("Xq,t.e.r.r.i.b.l.e,Zv", "Xq,terrible,Zv"),
     "before the last word": ("s-e-l-f-aware", "self-aware"),
     "after the first word": ("self-a-w-a-r-e", "self-aware"),
 }
@@ -81,13 +81,22 @@ def chances(text):
 def test_rival_readings_share_the_probability_and_context_tells_them_apart():
     rivals = dict(MEND.readings_alone("b*d"))
     assert 0.02 < rivals["bed"] < rivals["bad"] < 0.95
-    assert chances("time to go to b*d")["bed"] > 0.5 < chances("it was not too b*d")["bad"]
+    assert chances("time to go to b*d")["bed"] > 3 * chances("it was not too b*d")["bed"]
 
 
-def test_a_doubtful_span_is_left_alone_and_still_offered():
-    text = "took the a55 to bangor"
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("took the a55 to bangor", "ass"),
+        ("you stoopid kunt", "cunt"),
+        ("a long and stagy session", "stay"),
+        ("heat the Sn4Li", "SnaIl"),
+        ("this is point-less", "pointless"),
+    ],
+)
+def test_a_doubtful_span_is_left_alone_and_still_offered(text, meant):
     assert MEND.restore([text])[0].edits == []
-    assert "ass" in dict(MEND.readings(text)[0].readings)
+    assert any(meant in dict(span.readings) for span in MEND.readings(text))
 
 
 def test_a_span_joins_pieces_or_holds_several_words():

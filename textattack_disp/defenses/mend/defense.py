@@ -165,10 +165,10 @@ class Mend(Rewriter):
         return written.lower() in self.protect or any(len(part) > 2 for part in listed) or 0 < len(listed) == len(parts)
 
     def _is_listed(self, edit: Edit) -> bool:
-        """A rare word, a name or a term is offered its readings, but is never exchanged for another word."""
+        """A number, a rare word, a name or a term is offered its readings, but is never exchanged for another word."""
         word, lists = edit.before.lower(), self.lexicon.english
         is_listed = word in english().jargon or (lists is not None and (word in lists.rare or word in lists.names))
-        return is_listed and word != edit.after.lower()
+        return (is_listed or (word.isascii() and word.isdigit())) and word != edit.after.lower()
 
     def _is_doubtfully_rude(self, span: Span, best: str) -> bool:
         if not (rude := self._rude_words(best)) or rude <= self._rude_words(span.written):
