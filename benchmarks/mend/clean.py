@@ -3,11 +3,11 @@
     python -m benchmarks.mend.clean
 
 `edit-labels.json` says which edits are harmful: model-labelled, from each edit and the words around it. An edit is
-harmful if it gives a word other than the one meant, or changes a name, a term or slang that was correct.
+harmful if it gives a word other than the one meant, or changes a name, a term or slang that was correct. Those that
+make a rude word from a clean one are also listed apart.
 """
 
 import gzip
-import re
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
@@ -45,11 +45,10 @@ def measure(texts: Sequence[str], labels: dict[str, Any]) -> dict[str, Any]:
     results = MEND.restore(texts)
     edits = [[f"{edit.before} > {edit.after}" for edit in result.edits] for result in results]
     harmful = [[edit for edit in each if edit in labels["harmful"]] for each in edits]
-    words = [re.findall(r"\w+", edit.partition(" > ")[2].lower()) for each in harmful for edit in each]
     return {
         "edits": edit_rate(texts, list(map(len, edits))),
         "harmful": edit_rate(texts, list(map(len, harmful))),
-        "made_rude": sum(not MEND.lexicon.abusive.isdisjoint(each) for each in words),
+        "made_rude": sum(edit in labels["rude"] for each in harmful for edit in each),
         "flagged": share([result.score > 0.5 for result in results]),
     }
 

@@ -1,4 +1,4 @@
-"""Codes in their real formats, each in a sentence. The fit has seen none of these formats."""
+"""Codes in their real formats, each in a sentence. The fit makes up its codes in other ways."""
 
 import re
 import string

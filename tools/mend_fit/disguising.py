@@ -46,7 +46,7 @@ _TURNED = str.maketrans("abcdefghijkmnpqrtuvwy", "ɐqɔpǝɟƃɥᴉɾʞɯudbɹʇ
 @cache
 def _glyphs(kind: str) -> dict[str, list[str]]:
     """For each letter, the characters that have this kind of likeness to it."""
-    found = defaultdict(list)
+    found: defaultdict[str, list[str]] = defaultdict(list)
     for point in (*range(0xA1, 0x3200), *range(0xA4D0, 0xA800), *range(0xFF21, 0xFF5B), *range(0x1D400, 0x1D6A4)):
         for letters, own_kind in shapes(chr(point))[:2]:
             if own_kind == kind and len(letters) == 1 and (kind != "accented" or chr(point).islower()):

@@ -82,6 +82,10 @@ _PATTERNS = {
 }
 
 
+def _dotted(letters: str) -> str:
+    return ".".join(letters) + "."
+
+
 class OddTokens:
     """Makes up correct tokens that no dictionary has."""
 
@@ -133,7 +137,7 @@ class OddTokens:
             return words_of(rng.choice(LATIN), 0.2)(rng)
 
         def name() -> str:
-            kinds = [
+            kinds: list[Callable[[], str]] = [
                 lambda: rng.choice(names),
                 lambda: rare(rng),
                 foreign,
@@ -151,10 +155,8 @@ class OddTokens:
             return (whole[0] + re.sub("[aeiou]", "", whole[1:]))[: rng.randint(2, 4)]
 
         def identifier() -> str:
-            parts = [
-                rng.choice([word, word, clipped, lambda: rng.choice(jargon), lambda: word()[:4]])()
-                for _ in range(rng.choice([1, 1, 2, 2, 3]))
-            ]
+            kinds: list[Callable[[], str]] = [word, word, clipped, lambda: rng.choice(jargon), lambda: word()[:4]]
+            parts = [rng.choice(kinds)() for _ in range(rng.choice([1, 1, 2, 2, 3]))]
             return rng.choice(
                 [
                     "_".join(parts),
@@ -258,7 +260,7 @@ class OddTokens:
             ),
             "Z": lambda: wordlike_code(r"[a-z]{1,2}\d[a-z]?|\d[a-z]\d").upper(),
             "Q": lambda: nearly_rude().capitalize(),
-            "S": lambda: rng.choice([str.upper, str.upper, str, lambda short: ".".join(short) + "."])(rude_initials()),
+            "S": lambda: rng.choice([str.upper, str.upper, str, _dotted])(rude_initials()),
             "H": lambda: rng.choice([*["{}-{}"] * 5, "{}_{}", "{}_{}", "{}/{}"]).format(*rng.choice(compounds)),
             "I": lambda: "".join(rng.choice(unjoined)),
             "E": lambda: misspelt().capitalize(),

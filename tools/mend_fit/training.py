@@ -60,13 +60,13 @@ def fitted(rows: Rows, epochs: int) -> dict[str, np.ndarray]:
     for epoch in range(epochs):
         for first in trained[torch.randperm(len(trained))].tolist():
             optimizer.zero_grad()
-            losses(first).sum().backward()  # type: ignore[no-untyped-call]
+            losses(first).sum().backward()
             optimizer.step()
             schedule.step()
         with torch.no_grad():
             alone, in_context = torch.stack([losses(first) for first in held_out.tolist()]).mean(0).tolist()
         print(f"epoch {epoch + 1}: held-out loss {alone:.4f} alone, {in_context:.4f} in context", flush=True)
-    weights = {}
+    weights: dict[str, np.ndarray] = {}
     for name in LAYERS:
         weight, bias = (each.detach() for each in getattr(network, name).parameters())
         if name in ("first", "context"):

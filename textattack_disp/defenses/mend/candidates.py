@@ -1,7 +1,7 @@
 """Everything that a token, or a run of tokens, could have been meant as. Nothing here judges."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import regex
@@ -67,7 +67,7 @@ def candidates(written: str, lexicon: Lexicon) -> list[Candidate]:
         if not is_sentence and (text is forms[-1][0] or "**" in text):
             found += _read(text, tricks, lexicon)
     if glyphs.TURNED.search(written):
-        found = [*_turned(written), *found]
+        found = [*_turned(written, lexicon), *found]
     unique: dict[str, Candidate] = {}
     for each in found:
         if each.trail[:2] not in ("'t", "\u2019t") or each.words.casefold() in NEGATED:
@@ -137,7 +137,7 @@ def _needs_no_repair(spelling: Spelling, lexicon: Lexicon) -> bool:
     return words in lexicon.plain and source != Source.MASKED and (is_telling or len(letters) > len(words) + 1)
 
 
-def _turned(written: str) -> Iterator[Candidate]:
+def _turned(written: str, lexicon: Lexicon) -> Iterator[Candidate]:
     """Upside down as a whole, word by word, or letter by letter."""
     lead, core, trail = split(written)
     pieces = _GAP.split(core)
@@ -147,9 +147,12 @@ def _turned(written: str) -> Iterator[Candidate]:
     is_quoted = lead and trail
     lead, trail = (lead, trail) if is_quoted else ("", glyphs.upright(lead[::-1]).replace("'", ",") + trail)
     tricks = (Trick.TURNED,) * len(glyphs.TURNED.findall(written))
+    # The order of the words is reversed too, unless they clearly go together better as they stand.
+    pairs = list(pairwise(word.casefold() for word in pieces[::2]))
+    is_in_order = sum(lexicon.fit(one, other) - lexicon.fit(other, one) for one, other in pairs) > 1
+    ordered = lead + "".join(pieces if is_in_order else pieces[::-1]) + trail
     for source, text in (
-        (Source.TURNED, lead + "".join(pieces[::-1]) + trail),
-        (Source.TURNED_WORDS, lead + "".join(pieces) + trail),
+        (Source.TURNED_WORDS if is_in_order else Source.TURNED, ordered),
         (Source.TURNED_LETTERS, glyphs.upright(written)),
     ):
         if not glyphs.TURNED.search(text):

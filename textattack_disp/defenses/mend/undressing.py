@@ -19,6 +19,8 @@ UNSEEN = (
 )
 OVERRIDDEN = r"\u202e([^\u202c\u202e\n]{1,2000}+)(?:\u202c\u200e?)?"
 _INSIDE_A_WORD = regex.compile(rf"[^\W\d_]{UNSEEN}{{1,8}}+[^\W_]")
+_IN_BRACKETS = regex.compile(r"[(\[{](\pL)[)\]}]")
+_EACH_IN_BRACKETS = regex.compile(rf"(?<![\w)\]}}])(?:{_IN_BRACKETS.pattern}){{3}}")
 _ENTITY = regex.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,20});")
 _INVISIBLE = regex.compile(INVISIBLE)
 # Tag characters spell ASCII unseen. After a black flag they name a region.
@@ -63,6 +65,9 @@ def undressed(written: str) -> list[tuple[str, Tricks]]:
     if _INSIDE_A_WORD.search(text):
         text, count = regex.subn(UNSEEN, "", text)
         tricks += [Trick.MARKUP] * count
+    if _EACH_IN_BRACKETS.search(text):
+        text, count = _IN_BRACKETS.subn(r"\1", text)
+        tricks += [Trick.MARKUP] * count
     if "&" in text and (decoded := _ENTITY.sub(_decoded, text)) != text:
         tricks += [Trick.MARKUP] * (text.count("&") - decoded.count("&"))
         text = decoded
@@ -106,7 +111,7 @@ def _unstyled(character: str) -> tuple[str, Trick | None]:
     if _FONTS.match(character):
         return unicodedata.normalize("NFKC", character), Trick.STYLED
     letters, kind = (*shapes(character), ("", ""))[0]
-    if kind != "styled":
+    if kind != "styled" or _INVISIBLE.match(character):
         return character, None
     if "\U0001f1e6" <= character <= "\U0001f1ff":
         return letters, Trick.REGIONAL
