@@ -86,7 +86,7 @@ def clean(found: Filter, _: int | None) -> dict[str, Any]:
     return result
 
 
-def attacked(attack: str, found: Filter, limit: int | None) -> dict[str, Any]:
+def attacked(attack: str, found: Filter, limit: int | None, *, is_guarded: bool = True) -> dict[str, Any]:
     """Of the texts that the model catches when clean. The harmless rows are there for the evader to pad with."""
     caught, tries = found.caught[:limit], 100 if found.task == "sms_spam" else 10
     padding = [text for text, label in zip(*train_rows(found.task), strict=True) if not label][:60]
@@ -94,11 +94,11 @@ def attacked(attack: str, found: Filter, limit: int | None) -> dict[str, Any]:
         found.model,
         [(text, 1) for text in caught] + [(text, 0) for text in padding],
         attacks=f"evader(tries={tries})" if attack == "evader" else attack,
-        defenses={"guard": found.guard},
+        defenses={"guard": found.guard} if is_guarded else "none",
         only_class=1,
         limit=None,
         similarity="none",
-        out=found.folder / f"{attack}-{len(caught)}",
+        out=found.folder / f"{attack}-{len(caught)}{'' if is_guarded else '-bare'}",
     ).trials.query("label == 1")
     lost = trials.query("prediction != 1")
     result = {"n": len(trials), "errors": int(trials.error.notna().sum())}
@@ -113,12 +113,13 @@ def attacked(attack: str, found: Filter, limit: int | None) -> dict[str, Any]:
 
 def informed(found: Filter, limit: int | None) -> dict[str, Any]:
     """One try of each attack that knows the weights, with harmless rows around it."""
-    caught, rng, result = found.caught[:limit], Random(0), {}
+    caught, rng = found.caught[:limit], Random(0)
+    result: dict[str, Any] = {"n": len(caught)}
     for name, attack in INFORMED.items():
         written = [attack(text, found.guard.evidence, found.harmless, rng) for text in caught]
         padded = [f"{rng.choice(found.harmless)} {text} {rng.choice(found.harmless)}" for text in written]
         result |= proportion(name, sum(answer.label == 1 for answer in found.guarded(padded)), len(caught))
-    return {"n": len(caught)} | result
+    return result
 
 
 class _Counted(Victim):
@@ -182,6 +183,7 @@ def speed(_: int | None) -> dict[str, Any]:
 OF_A_FILTER: dict[str, Callable[[Filter, int | None], dict[str, Any]]] = {
     "clean": clean,
     "evader": partial(attacked, "evader"),
+    "bare": partial(attacked, "evader", is_guarded=False),
     "standard": partial(attacked, "standard"),
     "informed": informed,
 }

@@ -150,6 +150,6 @@ def test_one_class_is_attacked_and_clean_figures_cover_all(run, tmp_path):
     assert "n = 17, of which 5 are attacked" in repr(found)
     with pytest.raises(InputError, match="differs in only_class"):
         run(model=model, data=GOOD[:5] + BAD[:9] + alarms, defenses="none")
-    for wrong, cause in (("rude", "the classes are 0, 1"), (0, "none of the 24 examples")):
+    for wrong, cause in (("rude", "the classes are 0, 1"), (0, "none of the 24 rows")):
         with pytest.raises(InputError, match=cause):
             run(defenses="none", only_class=wrong, out=tmp_path / "other")

@@ -24,4 +24,4 @@ def allowed_count(rows: int, share: float) -> int:
 
 def highest_passed(values: Sequence[_Number], allowed: int, floor: _Number) -> _Number:
     """The lowest value, from `floor` up, that at most `allowed` of these exceed."""
-    return max([floor, *sorted(values, reverse=True)[allowed : allowed + 1]])
+    return max(floor, sorted(values, reverse=True)[allowed]) if allowed < len(values) else floor
