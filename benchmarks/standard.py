@@ -15,9 +15,7 @@ from scipy.special import softmax
 from benchmarks.common import PRECISION, RUNS, SST2, VICTIM, data_file, save_result
 from textattack_disp import benchmark
 from textattack_disp.cli.terminal import showing_progress
-from textattack_disp.results.bootstrap import bootstrap
-from textattack_disp.results.statistics import proportion
-from textattack_disp.results.trials import SPARED, Trial, read_trials
+from textattack_disp.results.trials import read_trials
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.reduced import at_precision
@@ -65,25 +63,11 @@ EXPERIMENTS: dict[str, dict[str, Any]] = {
         f"standard-{name}": {"model": model, "precision": None, "limit": 100 if model is class_only else 40}
         for name, model in FALSE_DEFENSES.items()
     },
-    "disguise": {"attacks": ["disguise"], "defenses": ["none", "mend"]},
     "synonym": {"attacks": ["synonym"], "limit": 200},
     "synonym-loose": {"attacks": ["synonym(loose=True)"], "limit": 200},
     "charmer": {"attacks": ["charmer"], "limit": 20},
     "latent-pgd": {"attacks": ["latent-pgd"], "limit": 50},
 }
-
-
-def _recovery(trials: Sequence[Trial]) -> dict[str, Any]:
-    """Of the accuracy that the attack takes from the bare model, the share that `mend` gives back."""
-    bare, mended = ({t.example: t for t in trials if t.defense == d and t.ending != SPARED} for d in ("none", "mend"))
-    rows = [
-        (t.clean_prediction == t.label, t.prediction == t.label, mended[example].prediction == t.label)
-        for example, t in bare.items()
-    ]
-    share, interval = bootstrap(rows, lambda totals: (totals[2] - totals[1]) / (totals[0] - totals[1]))
-    return {"recovered": share, "recovered_interval": interval} | proportion(
-        "before", sum(r[0] for r in rows), len(rows)
-    )
 
 
 def main() -> None:
@@ -102,8 +86,6 @@ def main() -> None:
         wins = [trial for trial in trials if trial.outcome == "fooled"]
         members = Counter((trial.attack, trial.defense, trial.member) for trial in wins)
         summary: dict[str, Any] = run.summary | {"wins": [[*key, count] for key, count in members.most_common()]}
-        if name == "disguise" and "mend" in options["defenses"]:
-            summary |= _recovery(trials)
         summary["settings"]["data"] = data
         print(run.table, summary["wins"], sep="\n")
         save_result(name, summary)

@@ -1,6 +1,6 @@
 """Tables of `standard` and its members."""
 
-from benchmarks.tables.parts import find, markdown, result
+from benchmarks.tables.parts import markdown, result
 from textattack_disp.report.tables import figure
 
 _FALSE_DEFENSES = {
@@ -40,13 +40,6 @@ def lone_attacks() -> str:
     return markdown(["attack", "n", "success, %", "words changed", "queries"], rows)
 
 
-def disguise_and_mend() -> str:
-    run = result("disguise")
-    bare, mended = (find(run["cells"], defense=defense) for defense in ("none", "mend"))
-    figures = [figure(run, "before"), *(figure(cell, "accuracy") for cell in (bare, mended)), figure(run, "recovered")]
-    return markdown(["n", "clean, %", "undefended, %", "behind `mend`, %", "recovered, %"], [[bare["n"], *figures]])
-
-
 def standard_speed() -> str:
     rows = []
     for row in (row for part in _SPEED_PARTS for row in result(f"standard-speed-{part}")["rows"]):
@@ -57,4 +50,4 @@ def standard_speed() -> str:
     return markdown(["this", "against", "n", "success, %", "queries", "ratio of times"], rows)
 
 
-TABLES = (standard, standard_labels, lone_attacks, disguise_and_mend, standard_speed)
+TABLES = (standard, standard_labels, lone_attacks, standard_speed)
