@@ -148,7 +148,10 @@ def compare(folders: Mapping[str, RunFolder], summaries: Mapping[str, Summary], 
     ]
     if advised:
         findings.append(("Recommendation", f"Use {listed(advised)}."))
-    warnings = [*paired.warnings(), *(f"{name}: {note}" for name, own in summaries.items() for note in notes(own))]
+    warnings = [
+        *paired.warnings(is_one_model=with_first),
+        *(f"{name}: {note}" for name, own in summaries.items() for note in notes(own)),
+    ]
     findings = [(printable(topic), printable(text)) for topic, text in findings]
     return Comparison(
         Verdict(printable(_headline(main)), main.table(), findings, [*map(printable, warnings)]), standings

@@ -82,14 +82,16 @@ class PairedRuns:
         target = ["target_class"] if own.targeted_class != theirs.targeted_class else []
         return [*self._differing(AttackOptions, name, since), *target, *changed]
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self, *, is_one_model: bool) -> Iterator[str]:
+        """Different models are each read in their own way, which is no cause for a warning."""
         first, cell = next(iter(self.runs)), self.cells[0]
         for name, run in self.runs.items():
             if spare := len(run.cells[cell]) - len(self.keys):
                 yield f"{name} has {counted(spare, 'example')} that another run lacks; only the shared ones count."
             if spare := len(run.cells) - len(self.cells):
                 yield f"{name} has {counted(spare, 'combination')} of attack and defence that another run lacks."
-            if differing := self._differing(ModelOptions, name, first) + self.other_attacker(name, first):
+            reading = self._differing(ModelOptions, name, first) if is_one_model else []
+            if differing := reading + self.other_attacker(name, first):
                 yield f"{name} differs from {first} in {listed(differing)}, so a change may not be the model's."
             relabelled = sum(run.cells[cell][key].label != self.runs[first].cells[cell][key].label for key in self.keys)
             if relabelled and run.record.class_names == self.runs[first].record.class_names:

@@ -127,7 +127,8 @@ def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequen
 
 
 def warn_of_labels(cases: Sequence[Case], subject: "Subject") -> None:
-    """A long run should not end before the user hears of it."""
+    """A long run should not end before the user hears of it. So few texts cannot tell a weak model from chance."""
     right = [p.label == case.label for case in cases if (p := subject.predictions.get(as_input(case.texts)))]
-    if len(cases) > 4 * _TRIAL_TEXTS and right and (doubt := near_chance(sum(right), len(right), subject.class_count)):
+    is_bad = right and sum(right) * subject.class_count <= len(right)
+    if len(cases) > 4 * _TRIAL_TEXTS and is_bad and (doubt := near_chance(sum(right), len(right), subject.class_count)):
         logging.getLogger(__name__).warning("Warning: %s", doubt)
