@@ -40,7 +40,7 @@ def bench(tmp_path):
 def test_a_trial_records_the_winner_and_the_run_records_the_version(bench, monkeypatch):
     data = [("the film was lovely", 1)]
     bench(data, "standard,disp-swap")
-    trials = bench(data, "standard,disp-swap", defenses=["none", shout])
+    trials = bench(data, "standard,disp-swap", defenses=["none", shout], threat="transfer")
     found = {(t.attack, t.defense): (t.member, bool(t.trick), t.words_changed, t.words_added) for t in trials}
     assert found["standard", "none"] == found["standard", "shout"] == ("disguise", True, 1, 0)
     assert found["disp-swap", "none"] == (None, False, 1, 0)

@@ -255,13 +255,13 @@ def test_awkward_texts_raise_nothing_and_stay_within_the_limit(awkward_texts):
 
 def test_a_long_text_is_ranked_in_few_queries():
     text = " ".join(["the story was about a train"] * 100 + ["lovely"] + ["and it went on"] * 100)
-    result, found, _ = run(Disguise.build(toys.keyword_scores, seed=0), text)
+    result, found, _ = run(Disguise.build(toys.wrap(toys.keyword_scores), seed=0), text)
     assert succeeded(result) and result.num_queries < 120
     assert count_changes(text, found)[0] <= 2
 
 
 def test_ranking_a_long_text_leaves_queries_for_changes():
-    attack = Disguise.build(toys.keyword_scores, seed=0)
+    attack = Disguise.build(toys.wrap(toys.keyword_scores), seed=0)
     attack.goal_function.query_budget = 40
     assert succeeded(run(attack, "it went on and on " * 20 + "to a lovely end")[0])
 

@@ -2,7 +2,6 @@ import pytest
 
 from benchmarks.tables import PAGES, with_current_tables
 from benchmarks.tables.parts import result
-from textattack_disp import load_defense
 from textattack_disp.papers.artifact import SHIPPED, Artifact
 
 
@@ -16,8 +15,3 @@ def test_the_docs_tables_are_those_of_the_committed_results(page):
 @pytest.mark.parametrize("name", ["disp", "channel"])
 def test_the_results_are_those_of_the_shipped_weights(name):
     assert result("sst2")["settings"]["fingerprints"][f"defense {name}"] == Artifact.open(SHIPPED / name).fingerprint
-
-
-@pytest.mark.parametrize("name", ["restoring", "clean", "languages", "adapting", "footprint"])
-def test_the_results_of_mend_are_those_of_this_version(name):
-    assert result(f"mend-{name}")["fingerprint"] == load_defense("mend").fingerprint

@@ -11,7 +11,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.text import Text
 from typer import Argument, Option
@@ -21,11 +21,13 @@ from textattack_disp.cli.terminal import console
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_inputs
 from textattack_disp.data.rewriting import rewrite
-from textattack_disp.defenses.rewriter import Rewriter, as_rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.registry.defenses import DEFAULT_DEFENSE, RESTORING
 from textattack_disp.text.edits import Restoration, invert
 from textattack_disp.text.printable import printable
+
+if TYPE_CHECKING:
+    from textattack_disp.defenses.rewriter import Rewriter
 
 _TEXTS_PER_BATCH = 64
 _ROWS_PER_TASK = 500
@@ -87,17 +89,19 @@ def restore(
         sys.stdout.flush()
 
 
-def _load(name: str, **options: Any) -> Rewriter:
+def _load(name: str, **options: Any) -> "Rewriter":
     from textattack_disp.defenses.loading import load_defense
+    from textattack_disp.defenses.rewriter import as_rewriter
 
     return as_rewriter(load_defense(name, **options))
 
 
 def _restored(
-    load: Callable[[], Rewriter], name: str, workers: int | None, counts: Counter[str], texts: Iterator[str]
+    load: Callable[[], "Rewriter"], name: str, workers: int | None, counts: Counter[str], texts: Iterator[str]
 ) -> Iterator[str]:
     from textattack_disp.defenses.mend.defense import Mend
     from textattack_disp.defenses.parallel import restore_batches
+    from textattack_disp.defenses.rewriter import as_rewriter
 
     is_mend = isinstance(loaded := load(), Mend)
     # A defence with an encoder uses every core as it is, and somebody's own may not bear copying.
