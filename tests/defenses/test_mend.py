@@ -137,7 +137,7 @@ def test_sloppiness_scores_low(text):
     assert MEND.restore([text])[0].score < 0.3
 
 
-@pytest.mark.parametrize("word", ["terrbile", "Sh1t", "#terrbile", "st*pid", "m.oldy", "fines_t"])
+@pytest.mark.parametrize("word", ["terrbile", "Sh1t", "#terr1ble", "st*pid", "m.oldy", "fines_t"])
 def test_protected_words_stay(word):
     text = f"it is {word} now"
     assert restored(text) != text == restored(text, load_defense(protect=[word]))

@@ -149,3 +149,10 @@ def test_the_published_figures_are_those_of_this_code(name):
     stored, now = result(f"mend-{name}"), stamp()
     assert stored["fingerprint"] == now["fingerprint"]
     assert stored["probes"] == pytest.approx(now["probes"], abs=0.002)
+
+
+@pytest.mark.parametrize(("written", "meant"), [("`idoit`", "`idiot`"), ("#terrbile", "#terrible")])
+def test_a_slip_in_code_or_a_hashtag_is_offered_but_left_alone(written, meant):
+    [span] = Mend().readings(f"so {written} today")
+    assert meant in dict(span.readings)
+    assert Mend().edit_for(span) is None

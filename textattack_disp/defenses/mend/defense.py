@@ -35,11 +35,18 @@ _LEAST, _LEAST_IF_RUDE = 0.1, 0.9
 # Plain letters that are one slip from a rude word are often a name or an abbreviation.
 _LEAST_IF_RESPELT_RUDE = 0.95
 _SPACING = str.maketrans("", "", " .,?;:'\")-")
-# Three even groups with a digit among them, or the symbols of elements with their counts.
-_KEY_OR_FORMULA = re.compile(
-    r"^(?=.*\d)(?:\w{4}(?:-\w{4}){2,}|\w{5}(?:-\w{5}){2,})\b"
-    r"|^(?=.*[a-z])(?=.*[2-9])(?:[A-Z][a-z]?\d?){2,}\b"
+# Notation is spelt as its author chose. Its readings are offered, but never applied.
+_NOTATION = re.compile(
+    r"""^(?=.*\d)(?:\w{4}(?:-\w{4}){2,}|\w{5}(?:-\w{5}){2,})\b  # a licence key
+    | ^(?=.*[a-z])(?=.*[2-9])(?:[A-Z][a-z]?\d?){2,}\b  # a chemical formula
+    | ^\W?[\da-f]{1,4}(?::[\da-f]{1,4}){3,}  # a network address
+    | ^\W?(?:`[A-Za-z]+`|\#[A-Za-z]+)\W*$  # plain letters as code or as a hashtag
+    | [A-Za-z]{2}\((?:e?s|R|TM)\)\W*$  # an optional plural or a trade mark
+    | ^\W?[A-Za-z]{2,}\.(?:py|js|sh|rb|rs|md|txt)\W*$  # a file's name
+    """,
+    re.VERBOSE,
 )
+_ENDS_BOLD = re.compile(r"([A-Za-z]{4,})\*\*\W*")
 _DELIBERATE = 0.7
 
 
@@ -122,7 +129,7 @@ class Mend(Rewriter):
         if changed <= _CAUTION * min(self.threshold, THRESHOLD) or self._is_doubtfully_rude(span, best.text):
             return None
         edit = _edit(span, best)
-        return None if self._is_listed(edit) or _KEY_OR_FORMULA.search(span.written[:200]) else edit
+        return None if self._is_listed(edit) or self._is_notation(span.written[:200]) else edit
 
     def disguises(self, text: str) -> list[Edit]:
         """The edits that undo a deliberate disguise, without those that mend a typo."""
@@ -169,6 +176,11 @@ class Mend(Rewriter):
         word, lists = edit.before.lower(), self.lexicon.english
         is_listed = word in english().jargon or (lists is not None and (word in lists.rare or word in lists.names))
         return (is_listed or (word.isascii() and word.isdigit())) and word != edit.after.lower()
+
+    def _is_notation(self, written: str) -> bool:
+        """Two stars after a whole common word close Markdown's bold type, and hide no letters."""
+        bold = _ENDS_BOLD.fullmatch(written)
+        return bool(_NOTATION.search(written)) or (bold is not None and self.lexicon.zipf.get(bold[1].lower(), 0) >= 3)
 
     def _is_doubtfully_rude(self, span: Span, best: str) -> bool:
         if not (rude := self._rude_words(best)) or rude <= self._rude_words(span.written):
