@@ -95,7 +95,8 @@ def cost(task: Task, row: Row, limit: int) -> Cell:
 def _defended(task: Task, row: Row) -> Victim:
     random.seed(0)
     victim = TransformerVictim.from_pretrained(task.model(row.model), Reading(head=task.head))
-    return load_defense(row.defense, precision=PRECISION).wrap(victim)
+    defended: Victim = load_defense(row.defense, precision=PRECISION).wrap(victim)
+    return defended
 
 
 UNATTACKED: dict[str, Callable[[Task, Row, int], Cell]] = {

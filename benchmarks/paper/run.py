@@ -63,6 +63,7 @@ def _dissect(folder: RunFolder, disp: Model | None) -> dict[str, Any]:
     victim = TransformerWrapper.from_pretrained(settings.model)
     trials = [*undefended, *ideal_parts.with_true_words(undefended, defended)]
     defense = Disp.load(artifact, settings.precision or "fp32")
+    assert isinstance(defense, Disp)
     for name, fill in ideal_parts.fillers(defense, artifact.encoder).items():
         trials += ideal_parts.with_true_places(undefended, victim, name, fill)
     trials += ideal_parts.with_random_deletions(undefended, victim)

@@ -153,6 +153,6 @@ def test_the_published_figures_are_those_of_this_code(name):
 
 @pytest.mark.parametrize(("written", "meant"), [("`idoit`", "`idiot`"), ("#terrbile", "#terrible")])
 def test_a_slip_in_code_or_a_hashtag_is_offered_but_left_alone(written, meant):
-    [span] = Mend().readings(f"so {written} today")
+    [span] = MEND.readings(f"so {written} today")
     assert meant in dict(span.readings)
-    assert Mend().edit_for(span) is None
+    assert MEND.edit_for(span) is None

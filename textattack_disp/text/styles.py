@@ -164,7 +164,7 @@ def _broken(rng: Random) -> Style:
 
 
 def _bracketed(rng: Random) -> Style:
-    left, right = rng.choice(_BRACKETS)
+    left, right = list(rng.choice(_BRACKETS))
     return Style(lambda word: "".join(left + letter + right for letter in _letters(word)), "  ")
 
 

@@ -28,7 +28,7 @@ _LIKELY, _CERTAIN = 1.0, 6.0
 _OUT_OF_REACH = 7.0
 
 
-class Options(NamedTuple):
+class Shortlist(NamedTuple):
     """The best candidates for some characters, from those alone, the likeliest first.
 
     Only the first `open_to_context` are close enough to the best reading for the text around them to matter.
@@ -48,7 +48,7 @@ class Suspect(NamedTuple):
 
     first: int
     last: int
-    options: Options
+    options: Shortlist
 
 
 class Finding(NamedTuple):
@@ -130,10 +130,10 @@ class Reader:
         found.update(self._scanner.split_words(tokens, places), self._scanner.stretches(text, tokens, places))
         return sorted(found, key=lambda run: (run[0], -run[1]))
 
-    def options(self, written: str) -> Options | None:
+    def options(self, written: str) -> Shortlist | None:
         return (self._remembered if len(written) < 200 else self._find_options)(written)
 
-    def _find_options(self, written: str) -> Options | None:
+    def _find_options(self, written: str) -> Shortlist | None:
         if not (found := candidates(written, self.lexicon)):
             return None
         states = self._scorer.alone(self._features(written, found))
@@ -151,7 +151,7 @@ class Reader:
         count = sum([each > lowest for each in odds])
         count *= count > 1 or lowest < 0
         ends = [*map(Ends.of, best[: count or 1])]
-        return Options(
+        return Shortlist(
             best[: count or 1], texts, ends, states[:count].copy(), odds, count, _shared_out(written, texts, odds)
         )
 
