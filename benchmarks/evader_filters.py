@@ -69,9 +69,9 @@ def minilm(task: str) -> Callable[[Sequence[str]], Any]:
 
 def toxic_bert(_: str) -> Any:
     from textattack_disp.victims.loading import as_victim
-    from textattack_disp.victims.scores import Reading
+    from textattack_disp.victims.scores import ScoreOptions
 
-    return as_victim(TOXIC, Reading(head="toxic"))
+    return as_victim(TOXIC, ScoreOptions(head="toxic"))
 
 
 FITTED: dict[str, Callable[[str], Any]] = {

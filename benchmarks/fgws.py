@@ -7,14 +7,14 @@ from benchmarks.hardening import FOLDER
 from textattack_disp import load_defense
 from textattack_disp.results.statistics import proportion
 from textattack_disp.results.trials import read_trials
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 
 def main() -> None:
     trials = list(read_trials(FOLDER / "runs" / "undefended" / "trials.jsonl"))
     clean, attacked = [t.original[0] for t in trials], [t.perturbed[0] for t in trials if t.outcome == "fooled"]
-    victim, rows = TransformerVictim.from_pretrained(VICTIM, Reading()), []
+    victim, rows = TransformerVictim.from_pretrained(VICTIM, ScoreOptions()), []
     for rare in (3.0, 3.5, 4.0, 4.5, 5.0):
         model = load_defense("fgws", rare=rare).wrap(victim)
         usual, suspect = (np.array([p.restorations[0].score for p in model(texts)]) for texts in (clean, attacked))

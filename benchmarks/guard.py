@@ -19,7 +19,7 @@ from textattack_disp.files import read_json_object
 from textattack_disp.results.statistics import proportion
 from textattack_disp.victims.base import Input, Prediction, Victim
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 FOLDER = RUNS / "guard"
 # A transformer takes minutes for each thousand.
@@ -36,7 +36,7 @@ class Filter:
         if task == "offensive":
             self.name, self.model, rows = "toxic-bert", _toxic_bert(), Random(0).sample(rows, _TOXIC_ROWS)
         else:
-            self.name, self.model = "word TF-IDF", as_victim(word_tfidf(task), Reading())
+            self.name, self.model = "word TF-IDF", as_victim(word_tfidf(task), ScoreOptions())
         if not (self.folder / "guard" / FILE).exists():
             fit_guard(self.model, rows, only_class=1).save(self.folder / "guard")
         self.guard: Guard = load_defense(self.folder / "guard")
@@ -64,7 +64,7 @@ class Filter:
 
 @cache
 def _toxic_bert() -> Victim:
-    return as_victim(TOXIC, Reading(head="toxic"))
+    return as_victim(TOXIC, ScoreOptions(head="toxic"))
 
 
 def clean(found: Filter, _: int | None) -> dict[str, Any]:
@@ -136,7 +136,7 @@ class _Counted(Victim):
 
 
 def doubt(limit: int | None) -> dict[str, Any]:
-    counted, texts = _Counted(as_victim(VICTIM, Reading())), sample_texts(SST2, 872)
+    counted, texts = _Counted(as_victim(VICTIM, ScoreOptions())), sample_texts(SST2, 872)
     rejected = sum(answer.rejected for answer in load_defense("doubt").wrap(counted)(texts))
     options = {"attacks": "disguise", "defenses": "none,mend,doubt", "limit": limit or 40, "similarity": "none"}
     # A function's answers are remembered, and most disguises of a text are mended to the same one.

@@ -26,7 +26,7 @@ from textattack_disp.results.statistics import paired_difference, proportion
 from textattack_disp.text.words import find_words
 from textattack_disp.training.loop import training_job
 from textattack_disp.training.tuning import mixed_precision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 FOLDER, DATA = RUNS / "hardening", "sst2/train.jsonl.gz"
@@ -79,7 +79,7 @@ def _warm(texts: tuple[str, ...]) -> Alternatives:
 def _trained(name: str, rows: list[Row], progress: Callable[..., None]) -> str:
     folder = FOLDER / "".join(filter(str.isalpha, name))
     if not (folder / "config.json").exists():
-        student, targets = load_student(VICTIM), Targets(TransformerVictim.from_pretrained(VICTIM, Reading()))
+        student, targets = load_student(VICTIM), Targets(TransformerVictim.from_pretrained(VICTIM, ScoreOptions()))
         with training_job(folder, {"seed": 0}, progress) as job:
             print(
                 name,

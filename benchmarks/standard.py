@@ -19,12 +19,12 @@ from textattack_disp.results.trials import read_trials
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.reduced import at_precision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 
 @cache
 def _victim() -> Victim:
-    return at_precision(as_victim(VICTIM, Reading()), PRECISION)
+    return at_precision(as_victim(VICTIM, ScoreOptions()), PRECISION)
 
 
 def _log_probs(texts: Sequence[str]) -> Any:

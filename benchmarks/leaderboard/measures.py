@@ -16,7 +16,7 @@ from textattack_disp.models.encoder import forget_windows
 from textattack_disp.results.counts import count
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.victims.base import Victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 _TIMED_BATCH = 8
@@ -94,7 +94,7 @@ def cost(task: Task, row: Row, limit: int) -> Cell:
 
 def _defended(task: Task, row: Row) -> Victim:
     random.seed(0)
-    victim = TransformerVictim.from_pretrained(task.model(row.model), Reading(head=task.head))
+    victim = TransformerVictim.from_pretrained(task.model(row.model), ScoreOptions(head=task.head))
     defended: Victim = load_defense(row.defense, precision=PRECISION).wrap(victim)
     return defended
 

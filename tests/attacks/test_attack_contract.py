@@ -20,7 +20,7 @@ from textattack_disp.run.attacks import aim, run_attacks
 from textattack_disp.run.recipes import load_recipe
 from textattack_disp.run.tasks import Case
 from textattack_disp.victims.base import Prediction
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 TEXT, OTHER_TEXT = "the film was quite good and the cast was dull .", "the story was rather weak ."
@@ -54,7 +54,7 @@ class ByRule(TransformerVictim):
     class_names = ("a", "b", "c")
 
     def __init__(self, model, rule):
-        super().__init__(model.as_victim().classifier, Reading())
+        super().__init__(model.as_victim().classifier, ScoreOptions())
         self.rule = rule
 
     def predict(self, texts):

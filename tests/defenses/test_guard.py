@@ -14,10 +14,10 @@ from sklearn.preprocessing import FunctionTransformer
 from typer.testing import CliRunner
 
 from textattack_disp import InputError, fit_guard, load_defense
-from textattack_disp.cli.demo_filter import demo_filter
 from textattack_disp.cli.train import train
 from textattack_disp.defenses.guard.fitting import TooFewRowsError
 from textattack_disp.defenses.guard.threshold import allowed_count
+from textattack_disp.demo import demo_filter
 
 MODEL, ROWS = demo_filter()
 HAM = [text for text, label in ROWS if label == "ham"]

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textattack_disp.cli.demo_filter import ROWS_FILE
 from textattack_disp.data.examples import read_examples
 from textattack_disp.defenses.guard.evidence import Evidence
 from textattack_disp.defenses.guard.finder import NUMBERS, SIGNS
 from textattack_disp.defenses.guard.from_rows import commonest_terms
+from textattack_disp.demo import ROWS_FILE
 from textattack_disp.text.edits import Edit, apply_edits
 from textattack_disp.text.evasion import DISGUISES, Evasion, chosen_tricks, disguisable
 from textattack_disp.text.tricks import TRICKS, disguises, reads_as_other_words

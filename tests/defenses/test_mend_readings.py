@@ -80,7 +80,7 @@ def chances(text):
 
 
 def test_rival_readings_share_the_probability_and_context_tells_them_apart():
-    rivals = dict(MEND.readings_alone("b*d"))
+    rivals = chances("b*d")
     assert 0.02 < rivals["bed"] < rivals["bad"] < 0.95
     assert chances("time to go to b*d")["bed"] > 3 * chances("it was not too b*d")["bed"]
 
@@ -114,8 +114,7 @@ def test_each_part_of_a_token_is_read():
 
 def test_a_protected_word_has_no_readings():
     mend = load_defense(protect=["terrbile"])
-    assert mend.readings("so terrbile") == mend.context_free_readings("so terrbile") == []
-    assert mend.readings_alone("terrbile") == (("terrbile", 1.0),)
+    assert mend.readings("so terrbile") == []
 
 
 PIECES = [*"aeist10$*.-'()<>éоⓐ🇺ǝʇ      \n\u200b\u202e\b", "<!-- ", " -->", "won", "derful", "b*d", " i d i o t "]
@@ -132,16 +131,6 @@ def test_spans_are_in_order_and_their_readings_sum_to_one(text):
         assert [*readings] == sorted(readings, key=lambda reading: -reading.probability)
         position = end
     assert apply_edits(text, filter(None, map(MEND.edit_for, spans))) == MEND.restore([text])[0].text
-
-
-@given(TEXTS, TEXTS, TEXTS)
-def test_text_around_a_span_does_not_change_its_context_free_readings(before, text, after):
-    padded = {
-        (span.start - len(before) - 1, *span[2:]) for span in MEND.context_free_readings(f"{before} {text} {after}")
-    }
-    for span in MEND.context_free_readings(text):
-        assert (span.start, *span[2:]) in padded
-        assert span.readings == MEND.readings_alone(span.written)
 
 
 @pytest.mark.parametrize("name", ["restoring", "clean", "languages", "footprint", "speed"])

@@ -19,7 +19,7 @@ from textattack_disp.harden.targets import Row, Targets
 from textattack_disp.options import Description
 from textattack_disp.results.statistics import paired_difference
 from textattack_disp.text.asides import ASIDES
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 
@@ -216,7 +216,7 @@ def test_a_retrained_model_stands_behind_any_defence(trained_classifier, tmp_pat
 def test_a_rare_class_and_independent_heads_are_not_flooded_away(trained_classifier, multi_label):
     def highest(folder, positives):
         targets = Targets(
-            TransformerVictim.from_pretrained(folder, Reading(head="kind" if folder == multi_label else None))
+            TransformerVictim.from_pretrained(folder, ScoreOptions(head="kind" if folder == multi_label else None))
         )
         return targets.highest_flood(torch.tensor([[0.0, 1.0]] * positives + [[1.0, 0.0]] * (100 - positives)))
 

@@ -10,7 +10,7 @@ from textattack_disp.models.precision import has_int8
 from textattack_disp.run.lookahead import Lookahead
 from textattack_disp.victims.base import Prediction
 from textattack_disp.victims.reduced import ReducedPrecision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 REDUCED = ["bf16", *(["int8"] if has_int8() else [])]
 
@@ -55,7 +55,7 @@ def test_reported_predictions_are_the_models_own_whatever_steers_the_search(
 def test_reduced_precision_is_near_and_close_calls_are_exact(victim, precision):
     texts = ["A lovely surprise.", "It goes on for ever.", "a film", "it is what it is", "so so", "the end", "hm"]
     # At this cutoff the fourth text is a close call.
-    exact = victim.as_victim().reread(Reading(cutoff=float(victim.as_victim()(texts)[3].probabilities[1])))
+    exact = victim.as_victim().reread(ScoreOptions(cutoff=float(victim.as_victim()(texts)[3].probabilities[1])))
     errors = [
         abs(np.diff(first.log_probs) - np.diff(second.log_probs))[0]
         for first, second in zip(exact(texts), ReducedPrecision(exact, precision)(texts), strict=True)

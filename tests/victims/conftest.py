@@ -1,8 +1,8 @@
 import pytest
 
-from textattack_disp.run.victim import Probe, Subject
+from textattack_disp.run.victim import AuditedModel, FirstTexts
 from textattack_disp.victims.limits import Limits
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 
 @pytest.fixture
@@ -17,8 +17,8 @@ def tried(waits):
     """A model as a run holds it, after its first texts."""
 
     def tried(model, cache=None, labels=("ham", "spam"), **limits):
-        subject = Subject(model, Reading(), Limits(**limits), cache)
-        subject.try_on(Probe([f"{word} {n}" for word in ("hello", "prize") for n in range(12)], None, [labels]))
+        subject = AuditedModel(model, ScoreOptions(), Limits(**limits), cache)
+        subject.try_on(FirstTexts([f"{word} {n}" for word in ("hello", "prize") for n in range(12)], None, [labels]))
         return subject
 
     return tried

@@ -16,7 +16,7 @@ from tests import toys
 from textattack_disp import InputError
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.reduced import at_precision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 TEXTS = [row["text"] for row in toys.reviews(200)]
 # A third are wrong, so that the scores spread over both sides of any threshold.
@@ -49,13 +49,13 @@ def counting(classifier):
 )
 def test_a_threshold_of_scikit_learn(build):
     model = build().fit(TEXTS, LABELS)
-    predictions = as_victim(model, Reading())(TEXTS)
+    predictions = as_victim(model, ScoreOptions())(TEXTS)
     assert [prediction.name for prediction in predictions] == model.predict(TEXTS).tolist()
     shifted = np.asarray(predictions)
     assert shifted.argmax(axis=1).tolist() == [prediction.label for prediction in predictions]
     own = model.predict_proba(TEXTS)[:, 1] if hasattr(model, "predict_proba") else model.decision_function(TEXTS)
     assert (np.diff(shifted[own.argsort(), 1]) >= -1e-4).all()
-    assert [p.name for p in as_victim(model, Reading("classes"))(TEXTS)] == model.predict(TEXTS).tolist()
+    assert [p.name for p in as_victim(model, ScoreOptions("classes"))(TEXTS)] == model.predict(TEXTS).tolist()
 
 
 class Wary(LogisticRegression):
@@ -68,12 +68,12 @@ def test_a_predict_that_overrules_the_scores(classifier):
     model = counting(classifier).fit(TEXTS, LABELS)
     decided = model.predict(TEXTS).tolist()
     assert decided != model.classes_[model.predict_proba(TEXTS).argmax(axis=1)].tolist()
-    assert [prediction.name for prediction in as_victim(model, Reading())(TEXTS)] == decided
+    assert [prediction.name for prediction in as_victim(model, ScoreOptions())(TEXTS)] == decided
 
 
 def test_the_users_cutoff_wins_over_the_models():
     model = fixed(counting(LogisticRegression()), threshold=0.3).fit(TEXTS, LABELS)
-    labels = [prediction.label for prediction in as_victim(model, Reading(cutoff=0.6))(TEXTS)]
+    labels = [prediction.label for prediction in as_victim(model, ScoreOptions(cutoff=0.6))(TEXTS)]
     assert labels == (model.predict_proba(TEXTS)[:, 1] > 0.6).tolist()
 
 
@@ -88,7 +88,7 @@ def test_a_pipelines_max_length_holds_and_a_cut_is_told(tried, trained_classifie
 
 
 def test_a_hugging_face_model_can_give_classes_alone(trained_classifier):
-    whole, blind = (as_victim(trained_classifier, Reading(scores)) for scores in (None, "classes"))
+    whole, blind = (as_victim(trained_classifier, ScoreOptions(scores)) for scores in (None, "classes"))
     found = at_precision(blind, "int8")(TEXTS[:8])
     assert [(p.label, p.log_probs) for p in found] == [(p.label, None) for p in whole(TEXTS[:8])]
     assert not blind.has_scores
@@ -97,7 +97,7 @@ def test_a_hugging_face_model_can_give_classes_alone(trained_classifier):
 @pytest.mark.parametrize("first", [[0, 1.0000001], [-1e-9, 1], [0, 1.001], [0.5, 0.5]])
 def test_rounding_leaves_probabilities_what_they_are(first):
     rows = {"first": first, "rounded": [0, 1.0000001], "later": [0.1, 0.9], "logits": [-2, 3]}
-    victim = as_victim(lambda texts: [rows[text] for text in texts], Reading(cutoff=0.8))
+    victim = as_victim(lambda texts: [rows[text] for text in texts], ScoreOptions(cutoff=0.8))
     assert [victim([text])[0].label for text in ("first", "rounded", "later")][1:] == [1, 1]
     with pytest.raises(InputError, match="--scores logits"):
         victim(["logits"])
@@ -107,4 +107,4 @@ def test_rounding_leaves_probabilities_what_they_are(first):
 def test_a_models_file_is_pointed_to_python(tmp_path, name):
     (tmp_path / name.partition(":")[0]).write_bytes(b"\x80\x04")
     with pytest.raises(InputError, match=r"--model load\.py:model"):
-        as_victim(str(tmp_path / name), Reading())
+        as_victim(str(tmp_path / name), ScoreOptions())

@@ -20,7 +20,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.papers.latent.gradient import VictimGradient
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import SMALLEST_PROBABILITY, Reading
+from textattack_disp.victims.scores import SMALLEST_PROBABILITY, ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 _IMPOSSIBLE = math.log(SMALLEST_PROBABILITY)
@@ -160,7 +160,7 @@ class VictimWrapper(ModelWrapper):
 
 def as_wrapper(model: Any) -> VictimWrapper:
     """Any model as our own wrapper, whose rows are always log-probabilities."""
-    return model if isinstance(model, VictimWrapper) else VictimWrapper(as_victim(model, Reading()))
+    return model if isinstance(model, VictimWrapper) else VictimWrapper(as_victim(model, ScoreOptions()))
 
 
 def classification_goal(model: Any, target_class: int | None, **options: Any) -> GoalFunction:

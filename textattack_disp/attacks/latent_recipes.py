@@ -27,7 +27,7 @@ from textattack_disp.papers.latent.sentence_level import SentenceAutoencoder
 from textattack_disp.papers.latent.token_level import default_autoencoder
 from textattack_disp.victims.function import OTHER_CLASS
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 
@@ -109,14 +109,14 @@ def label_keeping_constraints(similarity: Embed | None, limit: MaxShareChanged |
 
 
 def _gradient_of(model: VictimWrapper, surrogate: Any) -> VictimGradient:
-    lender = as_victim(surrogate, Reading()) if surrogate else None
+    lender = as_victim(surrogate, ScoreOptions()) if surrogate else None
     if isinstance(lender, TransformerVictim):
         if not model.class_names:
             (model.bare_model() or model)(["a text"])
         names = [name for name in model.class_names if name != OTHER_CLASS]
         if lender.reader.head is None and not lender.reader.is_one_against_rest:
             # A multi-label surrogate lends the head that has the name of the victim's class 1.
-            lender = lender.reread(Reading(label_column=names[-1]))
+            lender = lender.reread(ScoreOptions(label_column=names[-1]))
         lender.reader.check()
         if len(names) != len(lender.class_names):
             raise InputError(f"the surrogate has {len(lender.class_names)} classes and the victim {len(names)}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from textattack_disp.attacks.adapter import VictimWrapper
 from textattack_disp.models.classifier import Classifier, load_classifier
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 
@@ -20,7 +20,7 @@ class TransformerWrapper(VictimWrapper):
     """
 
     def __init__(self, model: Any, tokenizer: Any, *, head: str | None = None, cutoff: float | None = None) -> None:
-        self._reading = Reading(head=head, cutoff=cutoff)
+        self._reading = ScoreOptions(head=head, cutoff=cutoff)
         super().__init__(TransformerVictim(Classifier(model, tokenizer), self._reading))
 
     @classmethod

@@ -35,7 +35,7 @@ def demo(out: Annotated[Path | None, Option(help="The run folder. Default: a new
     """Audit a small spam filter, which falls to an evader and then holds behind a guard."""
     console(stderr=True).print("The demo takes under a minute. Its messages are model-written and model-labelled.")
     hush_textattack_import()
-    from textattack_disp.cli.demo_filter import demo_filter
+    from textattack_disp.demo import demo_filter
 
     model, rows = demo_filter()
     _run_and_show({"model": model, "data": rows, "out": out, **DEMO}, with_tables=False)

@@ -10,7 +10,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.text.words import find_words
 from textattack_disp.victims.base import Input, Victim
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 _RUN = re.compile(r"[^\W_]+")
 
@@ -58,7 +58,7 @@ class Defense(ABC):
             head: For a multi-label model, the label to judge.
             cutoff: The score above which a text is class 1.
         """
-        return Defended(as_victim(model, Reading(scores, head, cutoff)), self)
+        return Defended(as_victim(model, ScoreOptions(scores, head, cutoff)), self)
 
 
 def protected_words(entries: Iterable[str]) -> frozenset[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from textattack_disp.errors import InputError
 from textattack_disp.victims.answers import as_answers
 from textattack_disp.victims.base import Input, Prediction, Victim
-from textattack_disp.victims.scores import Reading, ScoreReader
+from textattack_disp.victims.scores import ScoreOptions, ScoreReader
 
 
 class Decider(Protocol):
@@ -60,7 +60,7 @@ class Defended(Victim):
             self.has_scores = accepted[0].log_probs is not None
         return predictions
 
-    def reread(self, reading: Reading) -> "Defended":
+    def reread(self, reading: ScoreOptions) -> "Defended":
         return Defended(self.victim.reread(reading), self.defense)
 
     def _as_prediction(self, decision: Any) -> Prediction:
@@ -69,7 +69,7 @@ class Defended(Victim):
         names = self.class_names
         [answer] = as_answers([decision], 1)
         if isinstance(answer, list):
-            return ScoreReader(Reading("probabilities"), names)(np.array([answer]))[0]
+            return ScoreReader(ScoreOptions("probabilities"), names)(np.array([answer]))[0]
         if answer not in (*names, *range(len(names))):
             raise InputError(f"the defence decided on the class {answer!r}, and the model has {names}")
         label = names.index(answer) if isinstance(answer, str) else answer

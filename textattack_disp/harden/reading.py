@@ -13,10 +13,10 @@ from textattack_disp.harden.targets import Row
 from textattack_disp.options import Description
 from textattack_disp.results.checks import near_chance
 from textattack_disp.run.sample import make_probe, read_labelled
-from textattack_disp.run.victim import Subject
+from textattack_disp.run.victim import AuditedModel
 from textattack_disp.user_code import user_file
 from textattack_disp.victims.base import as_input
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 _log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def read_material(model: str, source: str, options: Description) -> Material:
     if options.scores == "classes":
         raise InputError("harden learns from the model's scores, so it takes no --scores classes")
     data = _labelled(source, options, [options.head] if options.head else [], may_fail=True)
-    victim = TransformerVictim.from_pretrained(model, Reading(options.scores, options.head, options.cutoff))
+    victim = TransformerVictim.from_pretrained(model, ScoreOptions(options.scores, options.head, options.cutoff))
     _check_trainable(victim, model)
     heads = victim.reader.columns if victim.reader.is_multi_label else []
     by_head = {head: found for head in heads if (found := _labels_of_head(source, options, head))}
@@ -44,7 +44,7 @@ def read_material(model: str, source: str, options: Description) -> Material:
     data = data or _labelled(source, options, [options.head] if options.head else victim.reader.columns)
     if data is None and heads and not options.head:
         options = replace(options, head=heads[0])
-    victim = victim.reread(Reading(head=options.head))
+    victim = victim.reread(ScoreOptions(head=options.head))
     if data is None:
         victim.reader.check()
         _log.warning("Found no labels, so the model's own answers are learnt. If there are some, give --label-column.")
@@ -95,7 +95,7 @@ def _yes_or_no(data: Data, head: str) -> dict[int, int]:
 
 def _matched(victim: TransformerVictim, data: Data, options: Description) -> tuple[TransformerVictim, dict[int, int]]:
     """The victim and each row's class, as a benchmark reads them."""
-    subject = Subject(victim, Reading(options.scores, options.head, options.cutoff), options.limits, None)
+    subject = AuditedModel(victim, ScoreOptions(options.scores, options.head, options.cutoff), options.limits, None)
     subject.try_on(make_probe(data, replace(options, limit=None)))
     assert isinstance(subject.victim, TransformerVictim)
     data = without_unlabelled(data, subject.victim.class_names, options.label_map)

@@ -15,7 +15,7 @@ from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Finished, Task
 
 if TYPE_CHECKING:
-    from textattack_disp.run.victim import Probe
+    from textattack_disp.run.victim import FirstTexts
 
 _RETRIES = 3
 
@@ -32,7 +32,7 @@ class Cluster:
             raise InputError("--ray needs: pip install 'textattack-disp[ray]'")
 
     def run(
-        self, tasks: Sequence[Task], setup: Setup, probe: "Probe", fingerprints: Mapping[str, str]
+        self, tasks: Sequence[Task], setup: Setup, probe: "FirstTexts", fingerprints: Mapping[str, str]
     ) -> Iterator[Finished]:
         """Results come in the tasks' order. A worker that dies is started again, and its task repeated."""
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -80,7 +80,7 @@ def share_out(nodes: Sequence[Mapping[str, float]], tasks: int, wanted: int | No
 
 
 class _RemoteWorker:
-    def __init__(self, folder: Path, setup: Setup, probe: "Probe", fingerprints: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, setup: Setup, probe: "FirstTexts", fingerprints: Mapping[str, str]) -> None:
         # The setup's relative paths then mean the same here.
         with suppress(OSError):
             os.chdir(folder)

@@ -18,18 +18,18 @@ from textattack_disp.registry.options import split_options
 from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.guarding import is_to_be_fitted
 from textattack_disp.run.setup import Setup
-from textattack_disp.run.victim import Subject, differ
+from textattack_disp.run.victim import AuditedModel, differ
 from textattack_disp.text.perturbations import perturb_text, swap_letters
 from textattack_disp.victims.base import Input, Victim, as_input, fields_of
 from textattack_disp.victims.reduced import at_precision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
 _STABILITY_TEXTS = 8
 _STABILITY_CHARACTERS = 1_000
 
 
-class Contender(NamedTuple):
+class DefendedModel(NamedTuple):
     """The model whose predictions are reported, and the one that an adaptive search follows."""
 
     judged: Defended
@@ -49,7 +49,7 @@ def check_defense(name: str, entry: Any) -> None:
         find_defense(split_options(_split_retrained(entry)[1])[0])
 
 
-def load_contenders(setup: Setup, subject: Subject, searched: Victim) -> dict[str, Contender]:
+def load_contenders(setup: Setup, subject: AuditedModel, searched: Victim) -> dict[str, DefendedModel]:
     """`searched` is the undefended model as a search follows it."""
     models = {"": (subject.victim, searched)}
     contenders = {}
@@ -59,7 +59,7 @@ def load_contenders(setup: Setup, subject: Subject, searched: Victim) -> dict[st
             victim = _retrained(folder, subject, setup.options)
             models[folder] = victim, at_precision(victim, setup.options.precision)
         if folder and folder == entry:
-            contender = Contender(Defended(models[folder][0], NoDefense()), models[folder][1], None)
+            contender = DefendedModel(Defended(models[folder][0], NoDefense()), models[folder][1], None)
         else:
             contender = _defended(name, defense, models[folder], list(subject.predictions), setup.defense_precision)
         if folder:
@@ -71,7 +71,7 @@ def load_contenders(setup: Setup, subject: Subject, searched: Victim) -> dict[st
 
 def _defended(
     name: str, entry: Any, models: tuple[Victim, Victim], tried: Sequence[Input], precision: str | None
-) -> Contender:
+) -> DefendedModel:
     defense = load_defense(entry, precision=precision) if isinstance(entry, str) else as_defense(entry, name, {})
     fingerprint = defense.loaded_as.fingerprint if defense.loaded_as else defense.fingerprint
     if defense.loaded_as and defense.loaded_as.name != name and not isinstance(entry, str):
@@ -80,7 +80,7 @@ def _defended(
     elif isinstance(entry, str) and entry != name:
         fingerprint = f"{entry} {fingerprint}"
     searched = models[1] if is_no_defense(entry) else Defended(models[1], defense)
-    contender = Contender(Defended(models[0], defense), searched, fingerprint)
+    contender = DefendedModel(Defended(models[0], defense), searched, fingerprint)
     if not defense.is_local and _draws_at_random(name, contender.judged, tried):
         contender.judged.is_random = contender.searched.is_random = True
     return contender
@@ -98,8 +98,8 @@ def _is_retrained(name: str) -> bool:
     return name not in DEFENSES.own and is_model and not Path(name, Artifact.MANIFEST).exists()
 
 
-def _retrained(folder: str, subject: Subject, options: ModelOptions) -> Victim:
-    victim = TransformerVictim.from_pretrained(folder, Reading(options.scores, subject.head, options.cutoff))
+def _retrained(folder: str, subject: AuditedModel, options: ModelOptions) -> Victim:
+    victim = TransformerVictim.from_pretrained(folder, ScoreOptions(options.scores, subject.head, options.cutoff))
     victim.classifier.is_frozen = True
     victim.reader.check()
     own, wanted = ([name.casefold() for name in model.class_names] for model in (victim, subject.victim))

@@ -14,7 +14,7 @@ from textattack_disp.run.tasks import Finished, Task
 from textattack_disp.victims.base import as_input, fields_of
 
 if TYPE_CHECKING:
-    from textattack_disp.run.victim import Subject
+    from textattack_disp.run.victim import AuditedModel
 
 # The queries of one search where a text falls early, where it holds, and at the very most; the last of the evader's
 # confirm a win. Which of the first two a model is nearer shows only once it is attacked.
@@ -27,7 +27,7 @@ _SEARCHES_BEFORE_REVISING = 12
 class Forecast:
     """Speaks before the work, and again once the first texts have shown the pace. Other attacks have no usual cost."""
 
-    def __init__(self, setup: Setup, tasks: Sequence[Task], subject: "Subject", probe_seconds: float) -> None:
+    def __init__(self, setup: Setup, tasks: Sequence[Task], subject: "AuditedModel", probe_seconds: float) -> None:
         searches = {
             (cell.target, case.example)
             for task in tasks
@@ -69,7 +69,7 @@ class Forecast:
             _say(f"At this pace: about {_rounded(scale * self._queries)} queries in all, and about {left} more.")
 
 
-def _seconds_a_text(subject: "Subject", probe_seconds: float) -> float:
+def _seconds_a_text(subject: "AuditedModel", probe_seconds: float) -> float:
     if subject.service:
         # It may cost money, so it is not asked again.
         return probe_seconds / max(1, subject.service.sent, len(subject.predictions))

@@ -12,10 +12,10 @@ from textattack_disp.registry.options import split_options
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.run.sample import Sample
 from textattack_disp.run.setup import Setup
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 if TYPE_CHECKING:
-    from textattack_disp.run.victim import Subject
+    from textattack_disp.run.victim import AuditedModel
 
 # Of each side. `train guard` takes more, and a transformer then takes minutes.
 _MOST_ROWS = 2_000
@@ -31,7 +31,7 @@ def is_to_be_fitted(entry: Any) -> bool:
     return isinstance(entry, str) and split_options(entry)[0] == "guard"
 
 
-def with_guard(setup: Setup, sample: Sample, subject: "Subject", folder: RunFolder) -> Guarded:
+def with_guard(setup: Setup, sample: Sample, subject: "AuditedModel", folder: RunFolder) -> Guarded:
     """The setup with a fitted guard in its name's place. One that the user did not ask for may be left out."""
     if not (names := [name for name, entry in setup.defenses.items() if is_to_be_fitted(entry)]):
         return Guarded(setup, {})
@@ -53,7 +53,7 @@ def with_guard(setup: Setup, sample: Sample, subject: "Subject", folder: RunFold
     return Guarded(replace(setup, defenses={**setup.defenses, name: guard}), unsaved, str(guard.fitted))
 
 
-def _fitted(setup: Setup, sample: Sample, subject: "Subject", false_positives: float) -> Guard:
+def _fitted(setup: Setup, sample: Sample, subject: "AuditedModel", false_positives: float) -> Guard:
     if sample.attacked_class is None:
         raise InputError("a guard blocks one class, so it needs --only-class")
     single = [row for row in sample.others if len(row.texts) == 1]
@@ -70,5 +70,5 @@ def _fitted(setup: Setup, sample: Sample, subject: "Subject", false_positives: f
         seed=options.seed,
         # The attacks need the rest.
         max_queries=options.max_queries and max(2, options.max_queries // 3),
-        reading=Reading(options.scores, subject.head, options.cutoff),
+        reading=ScoreOptions(options.scores, subject.head, options.cutoff),
     )

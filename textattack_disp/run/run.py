@@ -32,7 +32,7 @@ from textattack_disp.text.printable import printable
 from textattack_disp.user_code import user_file
 
 if TYPE_CHECKING:
-    from textattack_disp.run.victim import Probe, Subject
+    from textattack_disp.run.victim import AuditedModel, FirstTexts
     from textattack_disp.run.worker import Worker
 
 _LIBRARIES = ("textattack-disp", "textattack", "transformers", "torch")
@@ -82,7 +82,7 @@ class _Start:
     """One start of a run, which may be its first or resume it."""
 
     def __init__(
-        self, setup: Setup, source: Any, data: Data, subject: "Subject", folder: RunFolder, cluster: Cluster | None
+        self, setup: Setup, source: Any, data: Data, subject: "AuditedModel", folder: RunFolder, cluster: Cluster | None
     ) -> None:
         self._setup, self._source, self._data = setup, source, data
         self._subject, self._folder, self._cluster = subject, folder, cluster
@@ -133,7 +133,13 @@ class _Start:
             self._folder.count_sent(new)
 
     def _work(
-        self, setup: Setup, worker: "Worker", probe: "Probe", probe_seconds: float, sample: Sample, progress: Progress
+        self,
+        setup: Setup,
+        worker: "Worker",
+        probe: "FirstTexts",
+        probe_seconds: float,
+        sample: Sample,
+        progress: Progress,
     ) -> None:
         tasks = plan(sample.cases, setup.cells, self._folder)
         missing = {(cell, number) for task in tasks for cell, lacking in task.missing.items() for number in lacking}

@@ -18,7 +18,7 @@ from textattack_disp.run.tasks import Case
 from textattack_disp.victims.base import as_input
 
 if TYPE_CHECKING:
-    from textattack_disp.run.victim import Probe, Subject
+    from textattack_disp.run.victim import AuditedModel, FirstTexts
 
 _TRIAL_TEXTS = 24
 # Rows that are not attacked only give the clean figures, and a rare class must not bring a whole file of them along.
@@ -57,8 +57,8 @@ def _shuffled(examples: Sequence[Example], seed: int) -> list[Example]:
     return Random(seed).sample(examples, len(examples))
 
 
-def make_probe(data: Data, options: Description, is_random: bool | None = None) -> "Probe":
-    from textattack_disp.run.victim import Probe
+def make_probe(data: Data, options: Description, is_random: bool | None = None) -> "FirstTexts":
+    from textattack_disp.run.victim import FirstTexts
 
     sample = draw_sample(data.examples, options.limit, options.seed)
     # From all over the sample, since a file may be sorted by label.
@@ -69,10 +69,10 @@ def make_probe(data: Data, options: Description, is_random: bool | None = None) 
         for labels in ([e.label for e in data.examples], [e.label_name or e.label for e in data.examples])
     )
     names = [[found[key] for key in sorted(found)] for found in spellings]
-    return Probe([as_input(e.texts) for e in tried], data.label_column, names, bool(mapped), is_random)
+    return FirstTexts([as_input(e.texts) for e in tried], data.label_column, names, bool(mapped), is_random)
 
 
-def draw_cases(data: Data, subject: "Subject", options: Description, earlier: Record | None) -> Sample:
+def draw_cases(data: Data, subject: "AuditedModel", options: Description, earlier: Record | None) -> Sample:
     """A run that has begun keeps its sample."""
     names = subject.victim.class_names
     classes = class_numbers(data.examples, names, options.label_map)
@@ -126,7 +126,7 @@ def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequen
     return count if options.only_class is None else min(count, len(spared) - kept_out)
 
 
-def warn_of_labels(cases: Sequence[Case], subject: "Subject") -> None:
+def warn_of_labels(cases: Sequence[Case], subject: "AuditedModel") -> None:
     """A long run should not end before the user hears of it. So few texts cannot tell a weak model from chance."""
     right = [p.label == case.label for case in cases if (p := subject.predictions.get(as_input(case.texts)))]
     is_bad = right and sum(right) * subject.class_count <= len(right)

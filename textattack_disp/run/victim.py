@@ -25,7 +25,7 @@ from textattack_disp.victims.code_digest import code_digest
 from textattack_disp.victims.function import MAX_CLASSES, OTHER_CLASS, FunctionVictim
 from textattack_disp.victims.limits import Limits
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading, ScoreReader
+from textattack_disp.victims.scores import ScoreOptions, ScoreReader
 from textattack_disp.victims.service import Service
 from textattack_disp.victims.transformer import TransformerVictim
 
@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 _TEXTS_ASKED_TWICE = 8
 
 
-class Probe(NamedTuple):
+class FirstTexts(NamedTuple):
     """What a model is tried on, and what the data says of its classes."""
 
     texts: Sequence[Input]
@@ -46,10 +46,10 @@ class Probe(NamedTuple):
     """Known once a run has begun."""
 
 
-class Subject:
+class AuditedModel:
     """The victim, and what a run records of it."""
 
-    def __init__(self, model: Any, reading: Reading, limits: Limits, cache: Path | None) -> None:
+    def __init__(self, model: Any, reading: ScoreOptions, limits: Limits, cache: Path | None) -> None:
         self.name, self._model, self._limits, self._cache = name_of(model), model, limits, cache
         self.victim = as_victim(model, reading)
         self.service: Service | None = None
@@ -83,10 +83,10 @@ class Subject:
         strays = getattr(_unwrapped(self.victim)[0], "strays", {})
         return Counter(redact(answer)[:60] for answer in strays.values())
 
-    def try_on(self, probe: Probe) -> None:
+    def try_on(self, probe: FirstTexts) -> None:
         """Several texts at once settle how the model's outputs are read."""
         model, defenses = _unwrapped(self.victim)
-        reading = Reading(head=self._head_named_by(probe), label_column=probe.label_column)
+        reading = ScoreOptions(head=self._head_named_by(probe), label_column=probe.label_column)
         is_named = isinstance(self._model, str)
         path = user_file(self._model) if is_named else None
         self.fingerprints = {"model": file_digest(path), "model name": self.name.rpartition(":")[2]} if path else {}
@@ -109,7 +109,7 @@ class Subject:
             if None not in self.first_answers:
                 self.fingerprints["model outputs"] = self._outputs_digest()
 
-    def _head_named_by(self, probe: Probe) -> str | None:
+    def _head_named_by(self, probe: FirstTexts) -> str | None:
         """Under a column named after one of the model's, 0 and 1 mean no and yes, and are no numbers of columns."""
         heads, column = [head.casefold() for head in self.heads], str(probe.label_column).casefold()
         is_chosen = self._reader is None or self._reader.head is not None
@@ -119,7 +119,7 @@ class Subject:
             return None
         return self.heads[heads.index(column)]
 
-    def _own_copy(self, given: TransformerVictim, reading: Reading) -> TransformerVictim:
+    def _own_copy(self, given: TransformerVictim, reading: ScoreOptions) -> TransformerVictim:
         model = given.reread(reading)
         model.reader.check()
         model.say_how_it_is_read()
@@ -128,7 +128,7 @@ class Subject:
         self.fingerprints["model weights" if self.fingerprints else "model"] = model.classifier.digest()
         return model
 
-    def _settle(self, model: FunctionVictim, probe: Probe) -> None:
+    def _settle(self, model: FunctionVictim, probe: FirstTexts) -> None:
         model.is_random |= bool(probe.is_random)
         # Any function may call a service.
         if not self.service and (callable(model.model) or not hasattr(model.model, "fit")):

@@ -19,12 +19,12 @@ from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.recipes import load_recipe
 from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Case, Finished, Outcome, Task
-from textattack_disp.run.victim import Probe, Subject
+from textattack_disp.run.victim import AuditedModel, FirstTexts
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.edits import Edit
 from textattack_disp.victims.base import Prediction, Victim, as_input, asking_afresh, fields_of
 from textattack_disp.victims.reduced import at_precision
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 Texts = tuple[str, ...]
 
@@ -45,7 +45,7 @@ class _Verdict(NamedTuple):
 class Worker:
     """Holds one copy of the victim, the defences and the attacks. Whatever cannot be loaded fails here."""
 
-    def __init__(self, setup: Setup, probe: Probe, subject: Subject | None = None) -> None:
+    def __init__(self, setup: Setup, probe: FirstTexts, subject: AuditedModel | None = None) -> None:
         self._setup, options = setup, setup.options
         # The evader keeps every word, so a sentence encoder has nothing to say of its texts.
         is_compared = any(split_options(name)[0] != "evader" for name in setup.attacks)
@@ -184,9 +184,11 @@ class Worker:
         )
 
 
-def load_subject(setup: Setup) -> Subject:
+def load_subject(setup: Setup) -> AuditedModel:
     options = setup.options
-    return Subject(setup.model, Reading(options.scores, options.head, options.cutoff), options.limits, setup.cache)
+    return AuditedModel(
+        setup.model, ScoreOptions(options.scores, options.head, options.cutoff), options.limits, setup.cache
+    )
 
 
 def _verdict(texts: Texts, results: Sequence[Prediction | Exception]) -> _Verdict:

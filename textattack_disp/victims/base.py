@@ -14,7 +14,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.text.edits import Restoration
 
 if TYPE_CHECKING:
-    from textattack_disp.victims.scores import Reading
+    from textattack_disp.victims.scores import ScoreOptions
 
 # A text, or a sentence pair.
 Input = str | Sequence[str]
@@ -115,7 +115,7 @@ class Victim(ABC):
             texts: Strings, or tuples of two for pairs.
         """
 
-    def reread(self, reading: "Reading") -> "Victim":
+    def reread(self, reading: "ScoreOptions") -> "Victim":
         """The same model, with its outputs read as `reading` says.
 
         Args:

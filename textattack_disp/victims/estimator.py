@@ -8,7 +8,7 @@ import numpy as np
 
 from textattack_disp.errors import InputError
 from textattack_disp.victims.base import Input
-from textattack_disp.victims.scores import Matrix, Reading, log_odds
+from textattack_disp.victims.scores import Matrix, ScoreOptions, log_odds
 
 # A text that lies on the threshold stays on its side in float32.
 _SMALLEST_MARGIN = 1e-4
@@ -16,7 +16,7 @@ _SMALLEST_MARGIN = 1e-4
 _PLAIN_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost")
 
 
-def scoring_method(model: Any, reading: Reading) -> tuple[Callable[[list[Input]], Any], str | None]:
+def scoring_method(model: Any, reading: ScoreOptions) -> tuple[Callable[[list[Input]], Any], str | None]:
     """The function, and the kind of scores that it is known to return."""
     if reading.scores == "classes" and hasattr(model, "predict") and not callable(model):
         return model.predict, None

@@ -11,7 +11,7 @@ from textattack_disp.errors import UnreadableScoresError, first_line, redact
 from textattack_disp.victims.answers import Answer, as_answers
 from textattack_disp.victims.base import Input, Prediction, Victim
 from textattack_disp.victims.estimator import last_step, scoring_method
-from textattack_disp.victims.scores import Reading, ScoreReader
+from textattack_disp.victims.scores import ScoreOptions, ScoreReader
 from textattack_disp.victims.waiting import awaited
 
 OTHER_CLASS = "(another answer)"
@@ -19,7 +19,7 @@ MAX_CLASSES = 100_000
 
 
 class FunctionVictim(Victim):
-    def __init__(self, model: Any, reading: Reading) -> None:
+    def __init__(self, model: Any, reading: ScoreOptions) -> None:
         self.model, self.reading = model, reading
         self._function, kind = scoring_method(model, reading)
         self.is_random = bool(getattr(model, "is_random", False))
@@ -29,7 +29,7 @@ class FunctionVictim(Victim):
         self.strays: dict[Input, str] = {}
         """Each text whose answer was no class, with that answer."""
         independent = getattr(last_step(model), "multilabel_", False) or None
-        self.reader = ScoreReader(reading.over(Reading(kind)), self.declared_names, independent)
+        self.reader = ScoreReader(reading.over(ScoreOptions(kind)), self.declared_names, independent)
         self._has_read_scores = False
         self.ask: Callable[[Sequence[Input]], list[Answer]] = self.ask_directly
         """A `Service` may be put around this."""
@@ -50,7 +50,7 @@ class FunctionVictim(Victim):
             self.strays.update((text, str(answer)) for text, answer, found in rows if found.name == OTHER_CLASS)
         return predictions
 
-    def reread(self, reading: Reading) -> "FunctionVictim":
+    def reread(self, reading: ScoreOptions) -> "FunctionVictim":
         return FunctionVictim(self.model, reading.over(self.reading))
 
     def read(self, answers: Sequence[Answer]) -> list[Prediction]:

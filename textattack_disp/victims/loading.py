@@ -8,10 +8,10 @@ from textattack_disp.errors import InputError
 from textattack_disp.user_code import load_object, user_file
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.function import FunctionVictim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 
-def as_victim(model: Any, reading: Reading) -> Victim:
+def as_victim(model: Any, reading: ScoreOptions) -> Victim:
     """`model` is a hub name, a folder, `file.py:name` or an object. A victim that is given is never changed."""
     if isinstance(model, str | Path):
         if path := user_file(str(model)):
@@ -27,7 +27,7 @@ def as_victim(model: Any, reading: Reading) -> Victim:
         return TransformerVictim.from_pretrained(model, reading)
     model = model.as_victim() if hasattr(model, "as_victim") else model
     if isinstance(model, Victim):
-        return model if reading == Reading() else model.reread(reading)
+        return model if reading == ScoreOptions() else model.reread(reading)
     if parts := transformer_parts(model):
         from textattack_disp.models.classifier import Classifier
         from textattack_disp.victims.transformer import TransformerVictim

@@ -25,7 +25,7 @@ _LARGEST_LOGIT = 1e30
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoreOptions:
     """What the user said of a model's outputs."""
 
     scores: str | None = None
@@ -40,7 +40,7 @@ class Reading:
         if self.cutoff is not None and not (isinstance(self.cutoff, Real) and math.isfinite(self.cutoff)):
             raise InputError(f"the cutoff must be a number, not {self.cutoff!r}")
 
-    def over(self, other: "Reading") -> "Reading":
+    def over(self, other: "ScoreOptions") -> "ScoreOptions":
         """These choices, and the other's where these leave a choice open."""
         return replace(other, **{name: value for name, value in vars(self).items() if value is not None})
 
@@ -51,7 +51,7 @@ class ScoreReader:
     `independent` says whether the columns are separate decisions, where the model itself tells.
     """
 
-    def __init__(self, reading: Reading, columns: Sequence[str] = (), independent: bool | None = None) -> None:
+    def __init__(self, reading: ScoreOptions, columns: Sequence[str] = (), independent: bool | None = None) -> None:
         self.reading, self.columns, self._independent = reading, list(columns), independent
         self._kind, self.head = reading.scores, None if reading.head is None else str(reading.head)
         self._has_answered = False

@@ -13,7 +13,7 @@ from torch import Tensor
 from textattack_disp.errors import InputError
 from textattack_disp.models.classifier import Classifier, load_classifier
 from textattack_disp.victims.base import Input, Prediction, Victim
-from textattack_disp.victims.scores import Reading, ScoreReader
+from textattack_disp.victims.scores import ScoreOptions, ScoreReader
 
 # A pipeline's `function_to_apply`, as the problem type that makes transformers choose it.
 _PROBLEM_TYPES = {"sigmoid": "multi_label_classification", "softmax": "single_label_classification"}
@@ -24,7 +24,9 @@ class TransformerVictim(Victim):
 
     is_local = True
 
-    def __init__(self, classifier: Classifier, reading: Reading, pipeline_options: Mapping[str, Any] | None = None):
+    def __init__(
+        self, classifier: Classifier, reading: ScoreOptions, pipeline_options: Mapping[str, Any] | None = None
+    ):
         self.classifier, self.reading, self._pipeline_options = classifier, reading, pipeline_options or {}
         config, function = classifier.model.config, self._pipeline_options.get("function_to_apply")
         problem = _PROBLEM_TYPES.get(getattr(function, "value", ""), getattr(config, "problem_type", None))
@@ -40,7 +42,7 @@ class TransformerVictim(Victim):
         self.has_scores, self.token_limit = reading.scores != "classes", classifier.token_limit
 
     @classmethod
-    def from_pretrained(cls, name_or_folder: str | Path, reading: Reading) -> "TransformerVictim":
+    def from_pretrained(cls, name_or_folder: str | Path, reading: ScoreOptions) -> "TransformerVictim":
         return cls(load_classifier(str(name_or_folder)), reading)
 
     @property
@@ -56,7 +58,7 @@ class TransformerVictim(Victim):
         ]
         return predictions if self.has_scores else [replace(p, log_probs=None) for p in predictions]
 
-    def reread(self, reading: Reading) -> "TransformerVictim":
+    def reread(self, reading: ScoreOptions) -> "TransformerVictim":
         return TransformerVictim(self.classifier, reading.over(self.reading), self._pipeline_options)
 
     def log_odds(self, label: int) -> Callable[[Tensor], Tensor]:

@@ -24,7 +24,7 @@ from textattack_disp.text.limits import check_length
 from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
 from textattack_disp.victims.function import FunctionVictim
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 FILE, WEIGHTS_FILE, FORMAT_VERSION = "guard.json", "weights.safetensors", 1
 # Raise it with any change to what a guard finds in a text, so that a run folder does not mix old trials with new.
@@ -126,10 +126,10 @@ class Guard(Defense):
             head: For a multi-label model, the label to judge.
             cutoff: The score above which a text is class 1.
         """
-        reading, own = Reading(scores, head, cutoff), self.model
+        reading, own = ScoreOptions(scores, head, cutoff), self.model
         if isinstance(model, Victim):
             return Defended(as_victim(model, reading), self)
-        victim = as_victim(model, reading.over(Reading(own.scores, own.head, own.cutoff)))
+        victim = as_victim(model, reading.over(ScoreOptions(own.scores, own.head, own.cutoff)))
         if isinstance(victim, FunctionVictim) and not own.has_scores and not victim.declared_names:
             victim.name_classes(own.classes)
         return Defended(victim, self)

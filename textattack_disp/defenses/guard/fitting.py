@@ -21,7 +21,7 @@ from textattack_disp.errors import InputError
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.function import OTHER_CLASS, FunctionVictim
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.scores import Reading
+from textattack_disp.victims.scores import ScoreOptions
 
 FALSE_POSITIVES = 0.01
 FEWEST_HARMFUL = 10
@@ -90,7 +90,7 @@ def fit_guard(
         raise InputError("a guard is fitted on single texts, not pairs; name one with --text-column")
     mapped = parse_label_map(label_map) if isinstance(label_map, str) else label_map
     mapped = mapped and {str(label): str(name) for label, name in mapped.items()}
-    victim = as_victim(model, reading := Reading(scores, head, cutoff))
+    victim = as_victim(model, reading := ScoreOptions(scores, head, cutoff))
     # A function's classes show only in its answers.
     first = victim.predict([example.texts[0] for example in data.examples[: min(16, (max_queries or 160) // 10 + 1)]])
     if isinstance(victim, FunctionVictim) and not victim.has_fixed_classes:
@@ -133,7 +133,7 @@ def fit_on_victim(
     false_positives: float = FALSE_POSITIVES,
     seed: int = 0,
     max_queries: int | None = None,
-    reading: Reading | None = None,
+    reading: ScoreOptions | None = None,
 ) -> Guard:
     """Fits evidence from the rows and from the model's scores, and keeps the one that blocks more.
 
@@ -190,7 +190,7 @@ def fit_on_victim(
             highest = [max(asker.odds[sentence] for sentence in sentences) for sentences in suspects if sentences]
             sentence_odds = highest_passed(highest, spare, 0.0)
             added += [each > sentence_odds for each in highest]
-    reading, names = reading or Reading(), [name for name in victim.class_names if name != OTHER_CLASS]
+    reading, names = reading or ScoreOptions(), [name for name in victim.class_names if name != OTHER_CLASS]
     head = None if reading.head is None else str(reading.head)
     model = Model(names, names[blocked], victim.has_scores, reading.scores, head, reading.cutoff)
     fit = Fit(len(harmful), len(harmless), len(asker.odds), false_positives, sum(added), held(best), budget >= 0)

@@ -96,26 +96,6 @@ class Mend(Rewriter):
         check_length(text, "the text")
         return [finding.span for finding in self._findings(text)]
 
-    def readings_alone(self, written: str) -> tuple[Reading, ...]:
-        """The readings of one token, or of several as one stretch, from its own characters alone.
-
-        Args:
-            written: The characters, with any punctuation that touches them.
-        """
-        check_length(written, "the text")
-        return self._allowed(Span(0, len(written), written, self._reader.alone(written))).readings
-
-    def context_free_readings(self, text: str) -> list[Span]:
-        """Every suspect token, and every run of tokens that may be one word, with its `readings_alone`.
-
-        Spans may overlap. Text that is added around a span, with white space between, never removes or changes it.
-
-        Args:
-            text: A string of up to 1,000,000 characters.
-        """
-        check_length(text, "the text")
-        return [span for span in map(self._allowed, self._reader.context_free(text)) if len(span.readings) > 1]
-
     def edit_for(self, span: Span) -> Edit | None:
         """The edit that `restore` makes to a span, if it is sure enough of one.
 

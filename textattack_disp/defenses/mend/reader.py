@@ -17,7 +17,7 @@ from textattack_disp.defenses.mend.features import Features
 from textattack_disp.defenses.mend.lexicon import Lexicon
 from textattack_disp.defenses.mend.scorer import Scorer
 from textattack_disp.defenses.mend.spans import Reading, Span
-from textattack_disp.defenses.mend.tokens import Scanner, Token, plain_places, token_places
+from textattack_disp.defenses.mend.tokens import Scanner, Token, token_places
 
 _MOST_READINGS = 10
 # A run of tokens is offered as one span only if it is at least this likely to be one.
@@ -91,17 +91,6 @@ class Reader:
         is_plain = written.split() == [written] and self._scanner.tokens(written, [(0, len(written))])[0].is_plain
         options = None if is_plain or not written.strip() else self.options(written)
         return options.readings if options else (Reading(written, 1.0),)
-
-    def context_free(self, text: str) -> list[Span]:
-        """The spans that their own characters make suspect. They may overlap."""
-        found = set()
-        # A comment that is opened before a span and closed after it must not hide that span.
-        for places in {tuple(plain_places(text)), tuple(token_places(text))}:
-            tokens = self._scanner.tokens(text, places)
-            found |= {place for place, token in zip(places, tokens, strict=True) if not token.is_plain}
-            found |= {(places[first][0], places[last][1]) for first, last in self._scanner.split_words(tokens, places)}
-        spans = [Span(start, end, text[start:end], self.alone(text[start:end])) for start, end in sorted(found)]
-        return [span for span in spans if len(span.readings) > 1]
 
     def suspects(self, text: str, places: Sequence[tuple[int, int]]) -> tuple[list[Suspect], np.ndarray]:
         """The tokens and runs that have candidates, and a row of context for each candidate that is open to it."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from textattack_disp.data.examples import read_examples
 
-ROWS_FILE = Path(__file__).parents[1] / "shipped" / "demo-spam-model-labelled.jsonl"
+ROWS_FILE = Path(__file__).parent / "shipped" / "demo-spam-model-labelled.jsonl"
 _TRAINING_ROWS = 150
 
 
