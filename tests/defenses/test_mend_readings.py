@@ -80,7 +80,7 @@ def chances(text):
 
 
 def test_rival_readings_share_the_probability_and_context_tells_them_apart():
-    rivals = chances("b*d")
+    rivals = chances("the b*d")
     assert 0.02 < rivals["bed"] < rivals["bad"] < 0.95
     assert chances("time to go to b*d")["bed"] > 3 * chances("it was not too b*d")["bed"]
 

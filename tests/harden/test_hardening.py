@@ -186,6 +186,8 @@ def test_training_is_offered_no_opposite_and_none_of_the_attacks_remarks(alterna
     [
         (0, 30, "better under adaptive synonym."),
         (-20, 30, "worse: it has lost 20.0 points under no attack"),
+        (-8, 30, "a trade: it gains under adaptive synonym, but has lost 8.0 points"),
+        (-8, 0, "Do not use it"),
         (0, 0, "no better than the original"),
         (0, 1, "no better than chance"),
         (0, -30, "Do not use it"),

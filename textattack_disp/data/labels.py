@@ -82,3 +82,19 @@ def class_numbers(
             "Match them with --label-map, as in bad=0,good=1"
         )
     return {label: number for label, number in zip(first, found, strict=True) if number is not None}
+
+
+def named_class(
+    name: object, flag: str, examples: Sequence[Example], numbers: Mapping[Label, int], class_names: Sequence[str]
+) -> int:
+    """The class that a user means by a label of the data, or else by a class of the model.
+
+    `numbers` is from `class_numbers`, and `flag` is the option to blame.
+    """
+    known = {str(number): number for number in range(len(class_names))}
+    known |= {class_key(own): number for number, own in enumerate(class_names)}
+    known |= {class_key(example.label_name or example.label): numbers[example.label] for example in examples}
+    known |= {class_key(label): number for label, number in numbers.items()}
+    if class_key(name) not in known:
+        raise InputError(f"{flag} names {name!r}; the classes are {', '.join(class_names[:30])}")
+    return known[class_key(name)]

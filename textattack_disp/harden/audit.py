@@ -19,6 +19,8 @@ from textattack_disp.victims.transformer import TransformerVictim
 
 # Each attack, with the defences that both models stand behind. Like is compared with like.
 _COMPARED = {"synonym": ["none"], "standard": ["none", "mend"]}
+# The most clean accuracy that a gain under attack can pay for.
+_LARGEST_TRADE = 0.1
 
 
 def audit(
@@ -60,17 +62,30 @@ def audit_folder(model: Path) -> Path:
 
 
 def is_worse(comparisons: Sequence[dict[str, Any]]) -> bool:
-    """Clearly, on clean text or under any attack. A model that gives one answer holds well, and is of no use."""
-    return any(row["gain_interval"][1] < 0 for row in comparisons)
+    """Under any attack, or on clean text by more than a gain pays for. A model with one answer holds well."""
+    clean, *attacked = comparisons
+    is_paid_for = clean["gain"] > -_LARGEST_TRADE and any(map(_has_gained, attacked))
+    return any(map(_has_lost, attacked if is_paid_for else comparisons))
+
+
+def _has_gained(comparison: dict[str, Any]) -> bool:
+    return bool(comparison["gain_interval"][0] > 0)
+
+
+def _has_lost(comparison: dict[str, Any]) -> bool:
+    return bool(comparison["gain_interval"][1] < 0)
 
 
 def conclusion(comparisons: Sequence[dict[str, Any]]) -> str:
     _, *attacked = comparisons
-    if worse := [row for row in comparisons if is_worse([row])]:
-        loss = f"{-100 * worse[0]['gain']:.1f} points under {_describe(worse[0])}"
-        return f"The result is worse: it has lost {loss}. Do not use it; keep the original model."
-    if gains := [row for row in attacked if row["gain_interval"][0] > 0]:
-        return f"The result is better under {', and under '.join(map(_describe, gains))}."
+    losses = [f"{-100 * row['gain']:.1f} points under {_describe(row)}" for row in filter(_has_lost, comparisons)]
+    gains = ", and under ".join(map(_describe, filter(_has_gained, attacked)))
+    if is_worse(comparisons):
+        return f"The result is worse: it has lost {losses[-1]}. Do not use it; keep the original model."
+    if losses:
+        return f"The result is a trade: it gains under {gains}, but has lost {losses[0]}."
+    if gains:
+        return f"The result is better under {gains}."
     if all(row["gain"] <= 0 for row in attacked):
         return "The result is no better than the original. Try more --minutes or more rows."
     return "The result is no better than chance could make it look. Try more --audit-rows or more --minutes."

@@ -1,15 +1,15 @@
 """From the data to the texts that a victim is tried on, the cases that are judged, and the rows left over."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import Data, Example, read_data
-from textattack_disp.data.labels import class_key, class_numbers
+from textattack_disp.data.labels import class_key, class_numbers, named_class
 from textattack_disp.errors import InputError
-from textattack_disp.options import DataOptions, Description, flag
+from textattack_disp.options import DataOptions, Description
 from textattack_disp.registry.options import split_options
 from textattack_disp.results.checks import near_chance
 from textattack_disp.results.outcomes import text_key
@@ -76,11 +76,10 @@ def draw_cases(data: Data, subject: "AuditedModel", options: Description, earlie
     """A run that has begun keeps its sample."""
     names = subject.victim.class_names
     classes = class_numbers(data.examples, names, options.label_map)
-    # A label of the data, or else a class of the model.
-    known = {str(number): number for number in range(len(names))} | {class_key(n): i for i, n in enumerate(names)}
-    known |= {class_key(e.label_name or e.label): classes[e.label] for e in data.examples}
-    known |= {class_key(label): number for label, number in classes.items()}
-    only, target = (_class_named(name, options, known, names) for name in ("only_class", "target_class"))
+    only, target = (
+        None if name is None else named_class(name, flag, data.examples, classes, names)
+        for name, flag in ((options.only_class, "--only-class"), (options.target_class, "--target-class"))
+    )
     rows = []
     for example in _shuffled(data.examples, options.seed):
         label = classes[example.label]
@@ -105,12 +104,6 @@ def _spelling(example: Example, label: int) -> str | int | float | None:
     """The label as the data has it, where that is not the class's number."""
     written = example.written_label if isinstance(example.written_label, str | int | float) else example.label
     return None if str(written) == str(label) else written
-
-
-def _class_named(option: str, options: Description, known: Mapping[str, int], names: Sequence[str]) -> int | None:
-    if (name := getattr(options, option)) is not None and class_key(name) not in known:
-        raise InputError(f"{flag(option)} names {name!r}; the classes are {', '.join(names[:30])}")
-    return None if name is None else known[class_key(name)]
 
 
 def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequence[Case], options: Description) -> int:

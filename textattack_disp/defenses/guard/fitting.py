@@ -10,7 +10,7 @@ from wordfreq import zipf_frequency
 
 from textattack_disp.data.columns import Columns
 from textattack_disp.data.examples import read_data
-from textattack_disp.data.labels import class_key, class_numbers, parse_label_map, without_unlabelled
+from textattack_disp.data.labels import class_key, class_numbers, named_class, parse_label_map, without_unlabelled
 from textattack_disp.defenses.guard import from_rows, from_scores
 from textattack_disp.defenses.guard.defense import Fit, Guard, Model, log_odds
 from textattack_disp.defenses.guard.from_rows import Judged, Row
@@ -105,15 +105,11 @@ def fit_guard(
     names = [name for name in victim.class_names if name != OTHER_CLASS]
     examples = without_unlabelled(data, names, mapped).examples
     numbers = class_numbers(examples, names, mapped)
-    known = {str(number): number for number in range(len(names))} | {class_key(n): i for i, n in enumerate(names)}
-    known |= {class_key(name): numbers[e.label] for e in examples for name in (e.label_name or e.label, e.label)}
-    if class_key(only_class) not in known:
-        raise InputError(f"--only-class names {only_class!r}; the classes are {', '.join(names[:30])}")
     guard = fit_on_victim(
         victim,
         [example.texts[0] for example in examples],
         [numbers[example.label] for example in examples],
-        known[class_key(only_class)],
+        named_class(only_class, "--only-class", examples, numbers, names),
         false_positives=false_positives,
         seed=seed,
         max_queries=max_queries and max(1, max_queries - len(first)),
