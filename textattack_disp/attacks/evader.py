@@ -19,10 +19,10 @@ from textattack_disp.attacks.protection import keep_words
 from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
+from textattack_disp.registry.attacks import EVADER_TRIES
 from textattack_disp.text.evasion import Evasion, chosen_tricks, disguisable
 from textattack_disp.text.words import Word
 
-TRIES = 100
 _LARGEST_BATCH = 32
 
 
@@ -124,7 +124,7 @@ class Evader(AttackRecipe):
     def build(
         model_wrapper: Any,
         *,
-        tries: int = TRIES,
+        tries: int = EVADER_TRIES,
         harmless: Sequence[str] = (),
         keep: Sequence[str] | str = (),
         tricks: Sequence[str] | str | None = None,

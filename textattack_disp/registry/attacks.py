@@ -27,6 +27,7 @@ ATTACKS = Registry(
     },
 )
 STANDARD_BUDGET = 2_000
+EVADER_TRIES = 100
 FIVE_ATTACKS = tuple(name for name in ATTACKS.own if name.startswith("disp-"))
 
 

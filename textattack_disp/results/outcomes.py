@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from textattack_disp.registry.attacks import EVADER_TRIES
 from textattack_disp.results.counts import Counts, count
 from textattack_disp.results.record import Record
 from textattack_disp.results.trials import Cell, Trial
@@ -16,7 +17,6 @@ Key = tuple[str, ...]
 ByExample = Mapping[Key, Counts]
 Cells = Mapping[Cell, ByExample]
 
-_USUAL_TRIES = 100
 _CURVE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 300, 1_000, 3_000)
 
 
@@ -124,7 +124,7 @@ class Outcomes:
         rows = [row for cell, found in self.cells.items() if cell.attack == attack for row in found.values()]
         if all(row.tries is None for row in rows):
             return 0
-        asked = self.record.attack_options.get(attack, {}).get("tries", _USUAL_TRIES)
+        asked = self.record.attack_options.get(attack, {}).get("tries", EVADER_TRIES)
         return int(min([asked, *(row.tries or 0 for row in rows if row.out_of_budget)]))
 
     def levels(self, attacks: Sequence[str]) -> list[Level]:
