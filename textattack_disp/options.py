@@ -134,6 +134,7 @@ class AttackOptions:
         "Our recipes, TextAttack's, or file.py:name; by commas. Options go in brackets: 'evader(tries=10)'.",
         resume="adds",
         path="maybe",
+        repeats=True,
     )
     threat: Names = _option(("adaptive",), "adaptive, transfer, or both by a comma.", read=_threats, resume="adds")
     query_budget: Count | None = _option(None, "The most queries that an attack has for one example.")
@@ -154,10 +155,11 @@ class DefenseOptions:
 
     defenses: Names = _option(
         (),
-        f"{', '.join(DEFENSES.own)}, folders or file.py:name; by commas. "
+        f"{', '.join(DEFENSES.own)}, folders or file.py:name; by commas, or repeat the flag. "
         "Without it: none and mend, and with --only-class a guard that is fitted on other rows.",
         resume="adds",
         path="maybe",
+        repeats=True,
     )
 
 

@@ -1,8 +1,15 @@
 import json
+import shlex
+import shutil
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
+from tokenizers import Tokenizer
 
 from tests import toys
+from textattack_disp.report.next_step import _again
+from textattack_disp.results.folder import RunFolder
 
 
 def test_restore_shows_each_edit(cli):
@@ -62,3 +69,21 @@ def test_a_mistake_gets_one_line_and_leaves_no_run(
     assert code == 1
     assert cause in line
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_folder_with_a_comma_in_its_name_can_be_named(cli, tiny_classifier, corpus_file, tmp_path):
+    folder = shutil.copytree(tiny_classifier, tmp_path / "hard, v2")
+    named = ["--defenses", "none,sc", "--defenses", folder, "--defenses", f"{folder}+sc"]
+    options = ["--attacks", "disp-swap", "--limit", 2, "--similarity", "none", "--out", tmp_path / "run"]
+    assert cli("audit", "--model", tiny_classifier, "--data", corpus_file, *named, *options)[0] == 0
+    record = RunFolder(tmp_path / "run").earlier_record()
+    assert record.defenses == ("none", "sc", str(folder), f"{folder}+sc")
+    words = shlex.split(_again(record, "").command)
+    assert tuple(word for flag, word in pairwise(words) if flag == "--defenses") == record.defenses
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line_whichever_library_meets_it(cli, tiny_classifier, monkeypatch):
+    tokenizer = Tokenizer.from_file(str(tiny_classifier / "tokenizer.json"))
+    monkeypatch.setattr("textattack_disp.cli.main.app", lambda: tokenizer.save("/dev/full"))
+    assert cli() == (1, "", "error: No space left on device (os error 28)\n")

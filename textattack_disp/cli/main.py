@@ -52,6 +52,9 @@ def main() -> None:
     show_notices()
     try:
         _run()
-    except (InputError, OSError) as error:
+    except Exception as error:
+        # Libraries in Rust, such as safetensors and tokenizers, report a full disk with error types of their own.
+        if not (isinstance(error, InputError | OSError) or "(os error " in str(error)):
+            raise
         print(f"error: {printable(str(error))}", file=sys.stderr)
         raise SystemExit(1) from None

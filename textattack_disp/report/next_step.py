@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from textattack_disp.options import Description, flag
 from textattack_disp.registry.attacks import STANDARD_BUDGET
 from textattack_disp.registry.defenses import DEFENSES
-from textattack_disp.registry.options import split_options
+from textattack_disp.registry.options import split_list, split_options
 from textattack_disp.results.figures import Summary
 from textattack_disp.results.judgement import helps, why_no_verdict
 from textattack_disp.results.record import Record
@@ -73,7 +73,9 @@ def _again(record: Record, why: str, **changes: Any) -> Step:
         if (value := values[option.name]) != defaults[option.name] and (value is not None or option.name == "limit"):
             items = [f"{key}={to}" for key, to in value.items()] if isinstance(value, dict) else value
             items = items if isinstance(items, list | tuple) else ["all" if value is None else str(value)]
-            for item in items if option.metadata["repeats"] else [",".join(items)]:
+            # A folder's name may hold a comma, and then needs a flag to itself.
+            is_joined = option.metadata["resume"] == "adds" and split_list(",".join(items)) == list(items)
+            for item in items if option.metadata["repeats"] and not is_joined else [",".join(items)]:
                 words += _flag(option.name, item)
     return Step(f"{why}:", shlex.join(words + (_flag("out", changes["out"]) if "out" in changes else [])))
 

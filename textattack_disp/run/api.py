@@ -21,7 +21,7 @@ from textattack_disp.report.run import Ranking, Run
 from textattack_disp.results.folder import RunFolder, read_models, write_models
 from textattack_disp.run.config import read_config
 from textattack_disp.run.failures import refusing_to_exit
-from textattack_disp.run.naming import by_name, name_of
+from textattack_disp.run.naming import by_name, name_of, split_entries
 from textattack_disp.run.run import run_trials
 from textattack_disp.run.setup import Setup
 from textattack_disp.text.printable import printable
@@ -62,11 +62,11 @@ def benchmark(
     if model is None or data is None:
         raise InputError("give a model and data: --model and --data, arguments of those names, or a config file")
 
-    attacks = by_name(Options.attacks if given.get("attacks") is None else given["attacks"], "attack")
-    named = {} if given.get("defenses") is None else by_name(given["defenses"], "defence")
+    attacks = by_name(split_entries(Options.attacks if given.get("attacks") is None else given["attacks"]), "attack")
+    named = {} if given.get("defenses") is None else by_name(split_entries(given["defenses"]), "defence")
     chosen = checked(Options, given | {"attacks": list(attacks), "defenses": list(named)})
     check_gate_options(chosen)
-    usual = by_name("none,mend" if chosen.only_class is None else "none,mend,guard", "defence")
+    usual = by_name(["none", "mend"] if chosen.only_class is None else ["none", "mend", "guard"], "defence")
     models = by_name(model if isinstance(model, list | Mapping) else [model], "model")
     setups = {
         name: Setup(each, attacks, usual if given.get("defenses") is None else named, chosen)

@@ -7,7 +7,8 @@ from typing import Any
 from textattack_disp.errors import InputError
 from textattack_disp.options import OPTIONS
 from textattack_disp.registry.defenses import DEFENSES
-from textattack_disp.registry.options import split_list, split_options
+from textattack_disp.registry.options import split_options
+from textattack_disp.run.naming import split_entries
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -26,8 +27,8 @@ def read_config(path: Path) -> dict[str, Any]:
     for key, value in table.items():
         if (name := key.replace("-", "_")) not in keys:
             raise InputError(f"{path}: unknown key {key!r}; the keys are {', '.join(keys).replace('_', '-')}")
-        if name in ("attacks", "defenses") and not isinstance(value, dict):
-            value = [part for item in (value if isinstance(value, list) else [value]) for part in split_list(str(item))]
+        if name in ("attacks", "defenses"):
+            value = split_entries(value, path.parent)
         if kind := OPTIONS[name].metadata["path"]:
             ours = DEFENSES.own if name == "defenses" else ()
             value = str(path.parent / str(value)) if kind == "always" else _beside(value, path.parent, ours)

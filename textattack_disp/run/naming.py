@@ -1,5 +1,7 @@
 """Names for the live objects that a notebook passes."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -26,13 +28,28 @@ def name_of(found: Any) -> str:
     return str(getattr(model, "name_or_path", None) or getattr(found, "__name__", type(found).__name__))
 
 
-def by_name(given: Any, noun: str) -> dict[str, Any]:
-    """`given` is one entry, names with commas between, a list, or a dictionary from the names to use."""
+def split_entries(given: Any, folder: Path = Path()) -> Any:
+    """One entry, or any number of them with or without commas between, as a list. A dictionary stays as it is."""
+    if isinstance(given, Mapping):
+        return given
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [entry for item in items for entry in (split_list(item) if _may_split(item, folder) else [item])]
+
+
+def _may_split(item: Any, folder: Path) -> bool:
+    """The commas in the name of a file or folder that exists are part of it, as in `a,b+mend` or `a,b.py:name`."""
+    if not isinstance(item, str):
+        return False
+    paths = [item[: mark.start()] for mark in re.finditer(r"[+:(]|$", item)]
+    return not any("," in path and os.path.exists(folder / path) for path in paths)  # noqa: PTH110
+
+
+def by_name(given: Iterable[Any], noun: str) -> dict[str, Any]:
+    """`given` is a list, or a dictionary from the names to use."""
     if isinstance(given, Mapping):
         entries = [(str(name), entry) for name, entry in given.items()]
     else:
-        listed = split_list(given) if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-        entries = [(name_of(entry), entry) for entry in listed]
+        entries = [(name_of(entry), entry) for entry in given]
     named: dict[str, Any] = {}
     for name, entry in entries:
         if named.setdefault(name, entry := str(entry) if isinstance(entry, Path) else entry) != entry:
