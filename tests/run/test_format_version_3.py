@@ -37,7 +37,7 @@ def test_it_resumes_on_its_own_sample_and_runs_a_changed_defence_of_ours_again(c
     assert "--only-class 2" in Run("run").verdict.command
     code, _, errors = cli(*COMMAND.split())
     assert (code, Run("run").summary["complete"]) == (0, True)
-    assert "mend has changed with this release" in errors
+    assert "This release has changed mend" in errors
 
     def undefended(trials):
         return [[t[key] for key in ("example", "perturbed", "prediction")] for t in trials if t["defense"] == "none"]

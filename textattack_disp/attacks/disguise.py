@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 from random import Random
 from typing import Any
 
@@ -14,6 +15,7 @@ from textattack_disp.attacks.changes import Change, Changes, Menu, Slot
 from textattack_disp.attacks.members import MAX_SHARE, MAX_WORDS, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.errors import InputError
+from textattack_disp.registry.attacks import Traits
 from textattack_disp.text.inflection import word_forms
 from textattack_disp.text.tricks import TRICKS, disguises
 from textattack_disp.text.words import Word, is_content_word
@@ -72,6 +74,7 @@ class Disguise(AttackRecipe):
     """Respells the words that matter so that a reader still sees them."""
 
     needs = "labels"
+    traits = Traits(usual_queries=(30, 1_500, inf))
 
     @staticmethod
     def build(

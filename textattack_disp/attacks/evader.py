@@ -19,7 +19,7 @@ from textattack_disp.attacks.protection import keep_words
 from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.transformations import example_rng
 from textattack_disp.errors import InputError
-from textattack_disp.registry.attacks import EVADER_TRIES
+from textattack_disp.registry.attacks import EVADER_TRIES, Traits
 from textattack_disp.text.evasion import Evasion, chosen_tricks, disguisable
 from textattack_disp.text.words import Word
 
@@ -117,6 +117,13 @@ class Evader(AttackRecipe):
     """Disguises and pads the whole message, afresh for each try, until one gets through."""
 
     needs = "labels"
+    # The queries past the last try confirm a win.
+    traits = Traits(
+        reads_scores=False,
+        needs_similarity=False,
+        pads_with_rows=True,
+        usual_queries=(8, EVADER_TRIES + 1, EVADER_TRIES + 10),
+    )
     version = 1
     """Rises with any change to the tries, since figures of two versions cannot be compared."""
 

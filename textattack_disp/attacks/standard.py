@@ -22,7 +22,7 @@ from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.synonym import synonym_member
 from textattack_disp.papers.latent.token_level import TokenAutoencoder
-from textattack_disp.registry.attacks import STANDARD_BUDGET
+from textattack_disp.registry.attacks import STANDARD_BUDGET, Traits
 from textattack_disp.text.diff import edits_between
 
 
@@ -110,6 +110,7 @@ class Standard(AttackRecipe):
     """Tries its members in turn, the cheapest first, and stops at the first flip that the victim repeats."""
 
     needs = "labels"
+    traits = Traits(searches_bare_model=True, usual_queries=(30, 1_500, STANDARD_BUDGET))
     version = 1
     """Rises with any change to the members or the limits, since figures of two versions cannot be compared."""
 

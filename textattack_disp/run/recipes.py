@@ -19,7 +19,7 @@ from textattack_disp.errors import InputError, RunStoppedError, describe, safe_c
 from textattack_disp.files import file_digest
 from textattack_disp.models.meaning import Embed, UniversalSentenceEncoder
 from textattack_disp.papers.latent.sentence_network import StoredAutoencoder
-from textattack_disp.registry.attacks import ATTACKS
+from textattack_disp.registry.attacks import ATTACKS, Traits
 from textattack_disp.registry.options import check_options, option_names, split_options
 from textattack_disp.user_code import load_object, user_file
 
@@ -57,11 +57,24 @@ _TRIAL_TEXT = "The film was good ."
 class Recipe(NamedTuple):
     name: str
     builder: Builder
-    needs: str
-    """Labels, scores or gradients."""
+    source: Any
+    """The class or function that was named."""
     options: Mapping[str, Any]
     fingerprint: str | None
     """Changes with whatever decides its results, beyond the settings that a folder holds fixed."""
+
+    @property
+    def needs(self) -> str:
+        """Labels, scores or gradients."""
+        return str(getattr(self.source, "needs", "scores"))
+
+    @property
+    def traits(self) -> Traits:
+        return traits if isinstance(traits := getattr(self.source, "traits", None), Traits) else Traits()
+
+    @property
+    def is_own(self) -> bool:
+        return str(getattr(self.source, "__module__", "")).startswith("textattack_disp.attacks.")
 
     def build(self, model: VictimWrapper) -> textattack.Attack:
         try:
@@ -87,7 +100,7 @@ class Recipe(NamedTuple):
 def load_recipe(name: str, entry: Any, shared: Mapping[str, Any], similarity: Embed | None) -> Recipe:
     """`entry` is a registered name, one of TextAttack's, `file.py:name`, or an object."""
     if not isinstance(entry, str):
-        return Recipe(name, _builder(entry, name), _needs(entry), {}, _version(entry) or None)
+        return Recipe(name, _builder(entry, name), _source(entry), {}, _version(entry) or None)
     base, options = split_options(entry)
     marks = [] if entry == name else [entry]
     if base in ATTACKS.own or (base in ATTACKS and not _is_stock(base)):
@@ -113,7 +126,7 @@ def load_recipe(name: str, entry: Any, shared: Mapping[str, Any], similarity: Em
         builder, marks = partial(builder, **options), [*marks, file_digest(path)]
     else:
         raise InputError(f"unknown attack {base!r}; choose from {', '.join(ATTACKS)}, a stock recipe, or file.py:name")
-    return Recipe(name, builder, _needs(found), options, " ".join(filter(None, [*marks, _version(found)])) or None)
+    return Recipe(name, builder, _source(found), options, " ".join(filter(None, [*marks, _version(found)])) or None)
 
 
 def _version(found: Any) -> str:
@@ -128,9 +141,9 @@ def _no_flip(name: str) -> InputError:
     return InputError(f"the goal of the attack {name} is no change of class, so it says nothing of accuracy")
 
 
-def _needs(found: Any) -> str:
+def _source(found: Any) -> Any:
     recipe = getattr(found, "func", found)
-    return str(getattr(getattr(recipe, "__self__", recipe), "needs", "scores"))
+    return getattr(recipe, "__self__", recipe)
 
 
 def _builder(found: Any, name: str) -> Builder:

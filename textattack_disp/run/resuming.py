@@ -7,6 +7,7 @@ from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
 from textattack_disp.errors import OtherRunError
+from textattack_disp.registry.attacks import split_version
 from textattack_disp.registry.defenses import DEFENSES
 from textattack_disp.registry.options import split_options
 from textattack_disp.results.folder import RunFolder
@@ -37,7 +38,9 @@ _log = logging.getLogger(__name__)
 def resume(folder: RunFolder, earlier: Record, present: Record, setup: Setup, worker: "Worker") -> Record:
     """Refuses another run's folder. Otherwise leaves in it the trials that still hold, and returns the joint record."""
     upgraded = [name for name, entry in setup.defenses.items() if _is_upgraded(name, entry, earlier, present)]
-    marks = {key: mark for key, mark in earlier.fingerprints.items() if key.removeprefix("defense ") not in upgraded}
+    risen = [name for name, recipe in worker.recipes.items() if recipe.is_own and _has_risen(name, earlier, present)]
+    outdated = {*(f"defense {name}" for name in upgraded), *(f"attack {name}" for name in risen)}
+    marks = {key: mark for key, mark in earlier.fingerprints.items() if key not in outdated}
     record = merged(replace(earlier, fingerprints=marks), present, folder.path)
     # The undefended model comes first, so that a change to it is not blamed on a defence.
     for name in sorted(worker.contenders, key=lambda name: name != record.undefended):
@@ -46,11 +49,12 @@ def resume(folder: RunFolder, earlier: Record, present: Record, setup: Setup, wo
             what = "the model's answers" if name == record.undefended else f"defense {name}, or the model behind it"
             raise OtherRunError(f"{folder.path} holds a run that differs in {what}; choose a new folder")
     for name, entry in setup.attacks.items():
-        if not isinstance(entry, str) and not _attacks_alike(name, folder, record, worker):
+        if not isinstance(entry, str) and name not in risen and not _attacks_alike(name, folder, record, worker):
             raise OtherRunError(f"{folder.path} holds a run that differs in attack {name}; choose a new folder")
-    if moved := folder.remove(lambda trial: trial.defense in upgraded, keep=True):
-        note = f"{listed(upgraded)} has changed with this release, so its {counted(moved, 'trial')} are run again"
-        _log.warning("%s", printable(f"{note}. The old ones are kept in outdated.jsonl."))
+    if moved := folder.remove(lambda trial: trial.defense in upgraded or trial.attack in risen, keep=True):
+        names = [*(f"{name} (now version {_version(name, present)})" for name in risen), *upgraded]
+        note = f"This release has changed {listed(names)}, which outdates {counted(moved, 'trial')}"
+        _log.warning("%s", printable(f"{note}. They are run again, and the old ones are kept in outdated.jsonl."))
     folder.remove(lambda trial: trial.error and trial.cell in setup.cells)
     return record
 
@@ -60,6 +64,16 @@ def _is_upgraded(name: str, entry: object, earlier: Record, present: Record) -> 
     base, options = split_options(entry) if isinstance(entry, str) and entry == name else ("", {})
     is_other = earlier.fingerprints.get(f"defense {name}") != present.fingerprints.get(f"defense {name}")
     return base in DEFENSES.own and "vocabulary" not in options and name in earlier.defenses and is_other
+
+
+def _has_risen(attack: str, earlier: Record, present: Record) -> bool:
+    """Whether the folder has an earlier version of this attack, which differs from it in nothing else."""
+    (was, old), (now, new) = (split_version(r.fingerprints.get(f"attack {attack}")) for r in (earlier, present))
+    return attack in earlier.attacks and was == now and old < new
+
+
+def _version(attack: str, record: Record) -> int:
+    return split_version(record.fingerprints.get(f"attack {attack}"))[1]
 
 
 def _attacks_alike(attack: str, folder: RunFolder, record: Record, worker: "Worker") -> bool:
