@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from transformers import AutoModel
 
 from tests import toys
 from textattack_disp import InputError, load_defense
@@ -33,6 +34,15 @@ def test_disp_learns_on_any_encoder_and_vectors(cli, corpus_file, tiny_encoder, 
     chained = load_defense(f"{tmp_path}/disp+sc")
     assert chained.restore([clean.replace("great", "graet")])[0].text == clean
     assert chained.second is load_defense(tmp_path / "disp")
+
+
+def test_with_all_weights_the_stored_encoders_are_the_trained_ones(train, tiny_encoder, tmp_path):
+    train(tmp_path, 8, all_weights=True)
+    original = AutoModel.from_pretrained(tiny_encoder).get_input_embeddings().weight
+    disp = load_defense(tmp_path, precision="fp32")
+    for probe in (disp.discriminator, disp.estimator):
+        [table] = (weight for weight in probe.parameters() if weight.shape == original.shape)
+        assert 1e-4 < (table - original).abs().max() < 1e-2
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch):

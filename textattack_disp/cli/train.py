@@ -111,6 +111,9 @@ def disp(
     encoder: Annotated[str | None, Option(help="A BERT-like hub model or folder. Default: DistilBERT.")] = None,
     vectors: Annotated[Path | None, Option(help="Word vectors in word2vec or fastText text format.")] = None,
     steps: Steps = 2000,
+    all_weights: Annotated[
+        bool, Option("--all-weights", help="Train both encoders whole, as the paper does, and not through adapters.")
+    ] = False,
     seed: Seed = 0,
     text_column: TextColumn = None,
     encoding: Encoding = None,
@@ -126,7 +129,14 @@ def disp(
     source = Source(encoder) if encoder else DISTILBERT
     with showing_progress() as progress:
         figures = train_disp(
-            corpora, out, encoder=source, vectors_file=vectors, steps=steps, seed=seed, progress=progress
+            corpora,
+            out,
+            encoder=source,
+            vectors_file=vectors,
+            steps=steps,
+            seed=seed,
+            all_weights=all_weights,
+            progress=progress,
         )
     _report(figures, _USE_DEFENSE.format(str(out)))
 

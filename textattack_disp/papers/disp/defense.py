@@ -35,6 +35,8 @@ class LinearProbe(nn.Module):
         from transformers import AutoModel
 
         model, tokenizer = load_pretrained(AutoModel, source, may_lack="pooler")
+        if whole := section("encoder", weights):
+            model.load_state_dict(whole)
         merge_adapter(model, section("adapter", weights))
         probe = cls(Encoder(for_inference(model, precision), tokenizer), len(weights["head.bias"]))
         probe.head.load_state_dict(section("head", weights))

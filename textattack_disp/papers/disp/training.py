@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from transformers import AutoModel
 
 from textattack_disp.models.adapters import prefixed
-from textattack_disp.models.encoder import Window
-from textattack_disp.models.hub import Source, pinned
+from textattack_disp.models.encoder import Encoder, Window
+from textattack_disp.models.hub import Source, load_pretrained, pinned
+from textattack_disp.models.runtime import best_device
 from textattack_disp.models.vectors.default import DEFAULT_VECTORS, default_vectors
 from textattack_disp.models.vectors.table import WordVectors, read_word2vec
 from textattack_disp.papers.artifact import Artifact
@@ -28,6 +29,8 @@ from textattack_disp.training.loop import Job, fit, training_job
 from textattack_disp.training.tuning import export_adapter, tunable_encoder
 
 _RANK = 16
+# The discriminator's learning rate, and the estimator's.
+_ADAPTER_RATES, _ALL_WEIGHTS_RATES = (1e-3, 3e-4), (5e-5, 1e-4)
 _PERTURBED_SHARE = 0.15
 _ESTIMATOR_SHARE_OF_STEPS = 0.25
 _CALIBRATION_PASSAGES = 600
@@ -47,6 +50,7 @@ def train_disp(
     vectors_file: Path | None,
     steps: int,
     seed: int,
+    all_weights: bool = False,
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
     """Train into `out`, or resume there. Returns the figures measured on held-out text."""
@@ -55,8 +59,18 @@ def train_disp(
 
     def new_probe(outputs: int) -> LinearProbe:
         torch.manual_seed(seed)
+        if all_weights:
+            model, tokenizer = load_pretrained(AutoModel, encoder, may_lack="pooler")
+            return LinearProbe(Encoder(model.to(best_device()).eval(), tokenizer), outputs)
         return LinearProbe(tunable_encoder(AutoModel, encoder, _RANK, frozen_share=1 / 6), outputs)
 
+    def export(probe: LinearProbe) -> dict[str, Tensor]:
+        model = probe.encoder.model
+        body = prefixed("encoder", model.state_dict()) if all_weights else prefixed("adapter", export_adapter(model))
+        return {name: tensor.half() for name, tensor in (body | prefixed("head", probe.head.state_dict())).items()}
+
+    rates = _ALL_WEIGHTS_RATES if all_weights else _ADAPTER_RATES
+    estimator_steps = steps if all_weights else math.ceil(_ESTIMATOR_SHARE_OF_STEPS * steps)
     probe = new_probe(2)
     manifest: dict[str, Any] = {
         "kind": "disp",
@@ -65,13 +79,14 @@ def train_disp(
         "data": [corpus.describe() for corpus in corpora],
         "steps": steps,
         "seed": seed,
+        "all_weights": all_weights or None,
     }
     with training_job(out, manifest, progress) as job:
-        _fit_discriminator(job, probe, corpora, perturbations, steps)
-        discriminator = _export(probe)
+        _fit_discriminator(job, probe, corpora, perturbations, steps, rates[0])
+        discriminator = export(probe)
         probe = new_probe(vectors.matrix.shape[1])
-        _fit_estimator(job, probe, corpora, vectors, math.ceil(_ESTIMATOR_SHARE_OF_STEPS * steps))
-        estimator = _export(probe)
+        _fit_estimator(job, probe, corpora, vectors, estimator_steps, rates[1])
+        estimator = export(probe)
         del probe
 
         progress("calibration", 0, 1, "")
@@ -98,7 +113,12 @@ def _perturb(text: str, count: int, perturbations: Sequence[Perturbation], rng: 
 
 
 def _fit_discriminator(
-    job: Job, probe: LinearProbe, corpora: Sequence[Corpus], perturbations: Sequence[Perturbation], steps: int
+    job: Job,
+    probe: LinearProbe,
+    corpora: Sequence[Corpus],
+    perturbations: Sequence[Perturbation],
+    steps: int,
+    rate: float,
 ) -> None:
     def draw(rng: Random) -> list[_Sample]:
         passage = draw_passage(draw_corpus(corpora, rng).train, rng)
@@ -114,7 +134,7 @@ def _fit_discriminator(
         labels = torch.tensor([label for sample in batch for label in sample.targets], device=logits.device)
         return nn.functional.cross_entropy(logits.float(), labels)
 
-    fit(job, "discriminator", probe, draw, loss_of, steps=steps, learning_rate=1e-3)
+    fit(job, "discriminator", probe, draw, loss_of, steps=steps, learning_rate=rate)
 
 
 def _estimator_samples(probe: LinearProbe, text: str, vectors: WordVectors, count: int, rng: Random) -> list[_Sample]:
@@ -126,7 +146,9 @@ def _estimator_samples(probe: LinearProbe, text: str, vectors: WordVectors, coun
     ]
 
 
-def _fit_estimator(job: Job, probe: LinearProbe, corpora: Sequence[Corpus], vectors: WordVectors, steps: int) -> None:
+def _fit_estimator(
+    job: Job, probe: LinearProbe, corpora: Sequence[Corpus], vectors: WordVectors, steps: int, rate: float
+) -> None:
     def draw(rng: Random) -> list[_Sample]:
         return _estimator_samples(probe, draw_passage(draw_corpus(corpora, rng).train, rng), vectors, 4, rng)
 
@@ -138,12 +160,7 @@ def _fit_estimator(job: Job, probe: LinearProbe, corpora: Sequence[Corpus], vect
     # Unit vectors are far smaller than a freshly drawn layer's outputs.
     nn.init.zeros_(probe.head.weight)
     nn.init.zeros_(probe.head.bias)
-    fit(job, "estimator", probe, draw, loss_of, steps=steps, learning_rate=3e-4)
-
-
-def _export(probe: LinearProbe) -> dict[str, Tensor]:
-    head = {name: tensor.half() for name, tensor in probe.head.state_dict().items()}
-    return prefixed("adapter", export_adapter(probe.encoder.model)) | prefixed("head", head)
+    fit(job, "estimator", probe, draw, loss_of, steps=steps, learning_rate=rate)
 
 
 def _calibrate(
