@@ -37,7 +37,7 @@ def test_each_disguise_changes_words_and_leaves_what_a_reader_must_copy(trick):
 
 
 def test_every_trick_is_drawn_and_documented():
-    page = (Path(__file__).parents[2] / "docs" / "evader.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "attacks.md").read_text(encoding="utf-8")
     assert [name for name in EVASIONS if f"`{name}`" not in page] == []
     assert {name for number in range(1500) for name in draw(MESSAGE, number).tricks} == set(EVASIONS)
 
