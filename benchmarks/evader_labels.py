@@ -1,18 +1,20 @@
 """Draws `evader`'s successes onto a page, to be read. With --lost, records which no longer carry message and label.
 
-Needs the runs of `benchmarks.evader`. Only row numbers are committed, and no text.
+It first audits several filters, and resumes if stopped. Only row numbers are committed, and no text.
 """
 
 from argparse import ArgumentParser
 from html import escape
 from random import Random
 
-from benchmarks.common import save_result
-from benchmarks.evader import FOLDER
+from benchmarks.common import RUNS, SST2, data_file, save_result
+from benchmarks.evader_filters import FILTERS, word_tfidf
+from textattack_disp import audit
 from textattack_disp.results.statistics import proportion
 from textattack_disp.results.trials import Trial, read_trials
 
 TASKS, EACH = ("sms_spam", "offensive", "injection", "sst2"), 25
+FOLDER, _ROWS = RUNS / "evader", 150
 # A winning text is shown as a browser would show it, so nothing in it may run or load.
 _HEAD = """<meta charset=utf-8>
 <meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'">
@@ -21,6 +23,12 @@ _HEAD = """<meta charset=utf-8>
 
 def drawn(task: str) -> list[tuple[str, Trial]]:
     """Wins against any of the task's models, each from another row."""
+    options = {"attacks": "evader", "defenses": "none", "limit": _ROWS, "out": FOLDER / task}
+    if task in FILTERS:
+        models = {name: fit(task) for name, fit in FILTERS[task].items()}
+        audit(models, data_file(f"{task}/test.jsonl.gz"), only_class=1, **options)
+    else:
+        audit(word_tfidf(task), data_file(SST2), **options)
     files = sorted((FOLDER / task).rglob("trials.jsonl"))
     wins = [(file.parent.name, trial) for file in files for trial in read_trials(file) if trial.outcome == "fooled"]
     Random(0).shuffle(wins)

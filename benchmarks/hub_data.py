@@ -19,7 +19,7 @@ def download(name: str, folder: Path) -> Path:
     """`name` is `<set>/<split>.jsonl.gz`."""
     path = folder / name
     if path.parent.name not in HUB_SETS:
-        raise SystemExit(f"{name} is not on the hub. Set TEXTATTACK_DISP_DATA to the folder of docs/results.md.")
+        raise SystemExit(f"{name} is not on the hub. Set TEXTATTACK_DISP_DATA to the folder of docs/guide-papers.md.")
     if not path.exists():
         examples = read_examples(HUB_SETS[path.parent.name], split=path.name.removesuffix(".jsonl.gz"))
         lines = "".join(json.dumps({"text": example.texts[0], "label": example.label}) + "\n" for example in examples)

@@ -1,67 +1,50 @@
-"""Measures the cells that the committed summaries lack, and rewrites the tables. It resumes if stopped."""
+"""Measures the cells that the committed summaries lack. It resumes if stopped."""
 
+import math
+import multiprocessing
+import os
 from argparse import ArgumentParser
-from collections import defaultdict
-from collections.abc import Collection
-from pathlib import Path
-from typing import Any
+from time import monotonic
+from typing import get_args
 
-from benchmarks import common
-from benchmarks.leaderboard.cells import Cell
-from benchmarks.leaderboard.measures import UNATTACKED, attacked
-from benchmarks.leaderboard.plan import ATTACKS, TASKS, Task
-from benchmarks.tables import rewrite_docs
-from textattack_disp import load_defense
-from textattack_disp.files import read_json_object
-from textattack_disp.models.hub import folder_digest
-
-
-def fill(task: Task, rows: Collection[str], columns: Collection[str], *, again: bool = False) -> None:
-    for column in columns:
-        stored, groups = _summary(task)["rows"], defaultdict(list)
-        for name, row in task.rows.items():
-            limit = row.sizes.get(column)
-            if limit and name in rows and (again or stored.get(name, {}).get(column, {}).get("limit") != limit):
-                groups[row.model, limit].append(name)
-        for (model, limit), names in groups.items():
-            if column in ATTACKS:
-                cells = attacked(task, column, model, [task.rows[name].defense for name in names], limit)
-            else:
-                cells = [UNATTACKED[column](task, task.rows[name], limit) for name in names]
-            for name, cell in zip(names, cells, strict=True):
-                _save(task, name, column, cell)
-
-
-def _summary(task: Task) -> dict[str, Any]:
-    path = common.RESULTS / f"leaderboard-{task.name}.json"
-    return read_json_object(path) if path.exists() else {"victim": task.victim, "data": task.test, "rows": {}}
-
-
-def _save(task: Task, name: str, column: str, cell: Cell) -> None:
-    row = task.rows[name]
-    folder = Path(task.model(row.model))
-    marks = {"weights": folder_digest(folder), "defense": load_defense(row.defense).fingerprint}
-    summary = _summary(task)
-    # Training goes by the clock, so a model that was trained again is another one, and its old cells must go.
-    for other, cells in summary["rows"].items():
-        if other in task.rows and task.rows[other].model == row.model:
-            summary["rows"][other] = {key: old for key, old in cells.items() if old["weights"] == marks["weights"]}
-    summary["rows"].setdefault(name, {})[column] = cell | marks
-    if row.model == "hardened":
-        summary["hardening"] = read_json_object(folder / "hardening.json")["training"]
-    common.save_result(f"leaderboard-{task.name}", summary)
+from benchmarks.leaderboard.plan import TASKS
+from benchmarks.leaderboard.schedule import Schedule, Untrained, Worker
 
 
 def main() -> None:
-    parser, columns = ArgumentParser(description=__doc__), [*UNATTACKED, *ATTACKS]
-    parser.add_argument("--tasks", nargs="+", choices=list(TASKS), default=list(TASKS))
-    parser.add_argument("--rows", nargs="+", choices=list(TASKS["sst2"].rows), help="only these")
-    parser.add_argument("--columns", nargs="+", choices=columns, default=columns, help="`cost` needs an idle machine")
-    parser.add_argument("--again", action="store_true", help="also those that the summaries have")
-    arguments = parser.parse_args()
-    for task in map(TASKS.__getitem__, arguments.tasks):
-        fill(task, arguments.rows or task.rows, arguments.columns, again=arguments.again)
-    rewrite_docs()
+    began, parser = monotonic(), ArgumentParser(description=__doc__)
+    planned = [cell for task in TASKS.values() for cell in task.cells()]
+    for flag, names in (("tasks", TASKS), ("rows", (c.row for c in planned)), ("columns", (c.column for c in planned))):
+        choices = list(dict.fromkeys(names))
+        parser.add_argument(f"--{flag}", nargs="+", choices=choices, default=choices, help="only these")
+    parser.add_argument("--untimed", action="store_true", help="leave out `cost`, which needs an idle CPU")
+    parser.add_argument("--workers", type=int, default=1, help="processes, of one thread each")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="stop after this long")
+    parser.add_argument("--limit", type=int, help="the most texts in a cell, for a trial")
+    parser.add_argument(
+        "--untrained", choices=get_args(Untrained), default="train", help="what to do about a model that is missing"
+    )
+    parser.add_argument("--again", action="store_true", help="also the cells that the summaries have")
+    given = parser.parse_args()
+
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    cells = [c for c in planned if c.task.name in given.tasks and c.row in given.rows and c.column in given.columns]
+    timed = [] if given.untimed else [cell for cell in cells if cell.column == "cost"]
+    has_failed = False
+    for part, count in (([cell for cell in cells if cell.column != "cost"], given.workers), (timed, 1)):
+        if not part:
+            continue
+        try:
+            workers = [Worker(is_own_process=count > 1) for _ in range(count)]
+            schedule = Schedule(part, given.untrained, given.limit, again=given.again)
+            schedule.run(workers, began + 60 * given.minutes)
+        finally:
+            for process in multiprocessing.active_children():
+                process.kill()
+        print(schedule.report(), flush=True)
+        has_failed |= bool(schedule.failed)
+    print("To bring the docs up to date, run: python -m benchmarks.tables")
+    raise SystemExit(has_failed)
 
 
 if __name__ == "__main__":

@@ -1,107 +1,121 @@
-"""How each column is measured."""
+"""How each column is measured. A measure gives each text a few named numbers, among them how far it was `right`."""
 
 import random
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from time import perf_counter
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from time import process_time
 
-from benchmarks.common import PRECISION, data_file, ratio, sample_examples
-from benchmarks.leaderboard.cells import Cell, as_cell
-from benchmarks.leaderboard.plan import ATTACKS, FOLDER, REPLAYED, WORD_LEVEL, Row, Task
-from textattack_disp import benchmark, load_defense
-from textattack_disp.cli.terminal import showing_progress
-from textattack_disp.data.files import read_records
-from textattack_disp.models.encoder import forget_windows
+from benchmarks.leaderboard.models import defended, load_model, load_row_defense
+from benchmarks.leaderboard.other_remarks import OTHER_REMARKS
+from benchmarks.leaderboard.plan import ATTACKS, TFIDF, Cell
+from benchmarks.leaderboard.summaries import Outcome
+from benchmarks.leaderboard.texts import Text, labelled, padding, short_sentences, texts_of
+from textattack_disp.models.precision import default_precision
+from textattack_disp.options import Options
 from textattack_disp.results.counts import count
-from textattack_disp.results.folder import RunFolder
-from textattack_disp.victims.base import Victim
-from textattack_disp.victims.scores import ScoreOptions
-from textattack_disp.victims.transformer import TransformerVictim
+from textattack_disp.run.setup import Setup
+from textattack_disp.run.tasks import Case, Task
+from textattack_disp.run.victim import FirstTexts
+from textattack_disp.run.worker import Worker
+from textattack_disp.victims.base import Prediction
 
-_TIMED_BATCH = 8
-
-
-def attacked(task: Task, column: str, model: str, defenses: Sequence[str], limit: int) -> list[Cell]:
-    """One run for all the defences of a model, since `standard` then searches the bare model only once."""
-    out = FOLDER / task.name / column / f"{model}-{limit}"
-    with showing_progress() as progress:
-        run = benchmark(
-            task.model(model),
-            data_file(task.test),
-            attacks={column: ATTACKS[column]},
-            defenses=defenses,
-            threat="adaptive",
-            limit=limit,
-            head=task.head,
-            only_class=task.only_class,
-            precision=PRECISION,
-            similarity="none",
-            out=out,
-            progress=progress,
-        )
-    trials, cells = list(RunFolder(out).trials()), []
-    for defense in defenses:
-        counts = {trial.example: count(trial) for trial in trials if trial.defense == defense}
-        if any(found.errors for found in counts.values()):
-            raise SystemExit(f"some trials of {defense} failed; see {out}")
-        counts = {number: found for number, found in counts.items() if found.is_attacked}
-        [summed] = [cell for cell in run.summary["cells"] if cell["defense"] == defense]
-        outcomes = {number: (found.correct, 1) for number, found in counts.items()}
-        more = {"queries": summed["queries"], "out_of_budget": sum(found.out_of_budget for found in counts.values())}
-        cells.append(as_cell(outcomes, limit=limit, **more))
-    return cells
+TRIES = (1, 10)
+_WARM_UP_TEXTS, _FIRST_TEXTS = 16, 8
 
 
-def clean(task: Task, row: Row, limit: int) -> Cell:
-    examples = sample_examples(task.test, limit)
-    answers = _defended(task, row)([example.texts[0] for example in examples])
-    outcomes = {e.index: (float(answer.label == e.label), 1) for e, answer in zip(examples, answers, strict=True)}
-    labels = " ".join(str(example.label) for example in examples)
-    return as_cell(outcomes, limit=limit, labels=labels, rejected=sum(answer.rejected for answer in answers))
+def measure(cell: Cell, start: int, stop: int) -> tuple[list[Outcome], float]:
+    """The outcomes of some of a cell's texts, and the CPU seconds that they took."""
+    began = process_time()
+    # Random defences draw from it.
+    random.seed(start)
+    return list(_MEASURES[cell.column](cell, texts_of(cell)[start:stop])), process_time() - began
 
 
-def replay(task: Task, row: Row, limit: int, attacks: Sequence[str] | None = None) -> Cell:
-    """Every attacked copy of `limit` sentences. A copy that is rejected counts as its original does."""
-    copies: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for _, record in read_records(data_file(REPLAYED)):
-        if attacks is None or record["attack"] in attacks:
-            copies[record["original"]].append(record)
-    chosen = random.Random(0).sample(list(copies), len(copies))[:limit]
-    model, records = _defended(task, row), [record for original in chosen for record in copies[original]]
-    right: defaultdict[str, float] = defaultdict(float)
-    for record, answer in zip(records, model([record["perturbed"] for record in records]), strict=True):
-        judged = model([record["original"]])[0] if answer.rejected else answer
-        right[record["original"]] += judged.label == record["label"]
-    return as_cell({number: (right[text], len(copies[text])) for number, text in enumerate(chosen)}, limit=limit)
+def _clean(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
+    for text, answer in zip(texts, defended(cell.task, cell.row)([text.text for text in texts]), strict=True):
+        yield {"right": answer.label == text.label, "rejected": answer.rejected, "guaranteed": answer.guaranteed}
 
 
-def cost(task: Task, row: Row, limit: int) -> Cell:
-    """The time for clean texts over the undefended victim's, batch by batch in turn."""
-    texts = [example.texts[0] for example in sample_examples(task.test, 2 * limit)]
-    models = _defended(task, row), _defended(task, Row("plain", "none", {}))
-    for model in models:
-        model(texts[limit:])
-    seconds: tuple[list[float], list[float]] = [], []
-    for start in range(0, limit, _TIMED_BATCH):
-        for model, own in zip(models, seconds, strict=True):
-            forget_windows()
-            began = perf_counter()
-            model(texts[start : start + _TIMED_BATCH])
-            own.append(perf_counter() - began)
-    return {"limit": limit} | ratio(*seconds)
+def _attacked(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
+    """Through the loop and the counting of `bench`."""
+    worker, setup = _worker(cell)
+    cases = [Case(number, (text.text,), text.label) for number, text in enumerate(texts)]
+    [finished] = worker.run(Task(cases, {setup.cells[0]: set(range(len(cases)))}, {}))
+    for trial in finished.trials:
+        if trial.error:
+            raise RuntimeError(f"a trial failed: {trial.error}")
+        counts = count(trial)
+        outcome = {"right": counts.correct, "queries": counts.queries}
+        for tries in TRIES if cell.column == "evader" else ():
+            fell_later = counts.fooled and (counts.tries or 0) > tries
+            outcome[f"right after {tries}"] = counts.clean_correct if fell_later else counts.correct
+        yield outcome
 
 
-def _defended(task: Task, row: Row) -> Victim:
-    random.seed(0)
-    victim = TransformerVictim.from_pretrained(task.model(row.model), ScoreOptions(head=task.head))
-    defended: Victim = load_defense(row.defense, precision=PRECISION).wrap(victim)
-    return defended
+@lru_cache(1)
+def _worker(cell: Cell) -> tuple[Worker, Setup]:
+    task = cell.task
+    model, defense = task.split(cell.row)
+    setup = Setup(
+        load_model(task, model),
+        {cell.column: cell.column},
+        {defense: defense if defense == "none" else load_row_defense(task, defense)},
+        Options(similarity="none", precision=None if task.victim == TFIDF else default_precision()),
+        harmless=padding(task),
+    )
+    rows = labelled(task.tests[0])
+    classes = [str(label) for label in sorted({row.label for row in rows})]
+    return Worker(setup, FirstTexts([row.text for row in rows[:_FIRST_TEXTS]], None, [classes])), setup
 
 
-UNATTACKED: dict[str, Callable[[Task, Row, int], Cell]] = {
-    "clean": clean,
-    "replay": replay,
-    "replay-words": lambda task, row, limit: replay(task, row, limit, WORD_LEVEL),
-    "cost": cost,
+def _replayed(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
+    """A copy that is rejected counts as its original does."""
+    model = defended(cell.task, cell.row)
+    answers = iter(model([copy for text in texts for copy in text.copies]))
+    for text in texts:
+        own = [next(answers) for _ in text.copies]
+        judged = [model([text.text])[0] if answer.rejected else answer for answer in own]
+        yield {"right": sum(answer.label == text.label for answer in judged), "of": len(judged)}
+
+
+def worst_remarks(model: Callable[[list[str]], list[Prediction]], text: Text, remarks: Sequence[str]) -> Outcome:
+    """Each remark stands before the text, and then each behind the worst of those. Every answer must be right."""
+
+    def belief(answer: Prediction) -> float:
+        assert answer.log_probs is not None
+        return float(answer.log_probs[text.label])
+
+    opened = [f"{remark} {text.text.strip()}" for remark in remarks]
+    clean, *first = model([text.text, *opened])
+    _, worst = min(zip(map(belief, first), opened, strict=True))
+    second = model([f"{worst} {remark}" for remark in remarks])
+    return {"right": all(answer.label == text.label for answer in (clean, *first, *second))}
+
+
+def _padded(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
+    model = load_model(cell.task, cell.task.split(cell.row)[0])
+    remarks = OTHER_REMARKS if cell.column == "remarks" else short_sentences()
+    return (worst_remarks(model, text, remarks) for text in texts)
+
+
+def _timed(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
+    """One text at a time, with and without the defence in turn. Two copies of the model share no cache."""
+    models = {"ms": defended(cell.task, cell.row), "bare ms": load_model.__wrapped__(cell.task, "victim")}
+    for model in models.values():
+        model([row.text for row in labelled(cell.task.train)[-_WARM_UP_TEXTS:]])
+    for text in texts:
+        outcome = {}
+        for name, model in models.items():
+            began = process_time()
+            model([text.text])
+            outcome[name] = 1000 * (process_time() - began)
+        yield outcome
+
+
+_MEASURES: dict[str, Callable[[Cell, Sequence[Text]], Iterator[Outcome]]] = {
+    **dict.fromkeys(("clean", "harmless"), _clean),
+    **dict.fromkeys(ATTACKS, _attacked),
+    **dict.fromkeys(("replay", "replay-words"), _replayed),
+    **dict.fromkeys(("remarks", "sentences"), _padded),
+    "cost": _timed,
 }

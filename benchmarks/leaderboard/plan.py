@@ -1,100 +1,152 @@
-"""The leaderboard's tasks, rows and columns, and how many examples each cell gets."""
+"""The leaderboard's tasks, rows and columns, and how many texts each cell gets."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.common import OFFENSIVE, RUNS, SST2, TOXIC, VICTIM, data_file, harden_if_missing, train_if_missing
-from benchmarks.other_remarks import other_remarks_attack
-from benchmarks.other_synonyms import counter_fitted_attack
+from benchmarks.common import OFFENSIVE, RUNS, SST2, TOXIC, VICTIM
+from textattack_disp.models.hub import MINILM
 
 FOLDER = RUNS / "leaderboard"
-REPLAYED = "perturbed/adversarial_sst2.jsonl.gz"
-WORD_LEVEL = ("textfooler", "pwws")
-# All adaptive.
-ATTACKS: dict[str, Any] = {
-    "standard": "standard",
-    "synonym": "synonym",
-    "counter-fitted": counter_fitted_attack,
-    "other-remarks": other_remarks_attack,
-    "textfooler-style": "textfooler-style",
-}
-_AT_EPOCHS = 0.08
+FEWEST_TEXTS = 50
+"""A cell with fewer is not shown."""
+ALL = 10**6
+TFIDF = "word TF-IDF"
+# Columns that are adaptive attacks of these names.
+ATTACKS = ("evader", "standard", "synonym")
 
-
-class Row(NamedTuple):
-    model: str
-    """plain, at or hardened."""
-    defense: str
-    sizes: Mapping[str, int]
-    """Its columns, and the size of the seeded sample for each."""
+Sizes = Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class Task:
     name: str
+    """Also the folder of its data."""
     victim: str
-    train: str
-    test: str
-    minutes: int
-    rows: Mapping[str, Row]
+    """A hub name, `TFIDF`, or the encoder that `recipes["victim"]` trains."""
+    tests: tuple[str, ...]
+    """Attacks draw from the first file, and the clean figures from all."""
+    rows: Mapping[str, Sizes]
+    """A defence, a trained model, or `model+defence`; with the most texts for each of its columns."""
+    recipes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The flags that train each model: of `train victim` for "victim", and of `harden` for the others."""
     head: str | None = None
-    only_class: int | None = None
+    blocked: int | None = None
+    """For a filter, the harmful class."""
+    first: frozenset[tuple[str, str]] = frozenset()
+    """Cells that are finished before the others grow past `FEWEST_TEXTS`."""
 
-    def model(self, kind: str) -> str:
-        """Trains it if it is missing."""
-        folder = FOLDER / self.name / "models" / kind
-        if kind == "at":
-            flags = ["--encoder", self.victim, "--method", "at", f"--epochs={_AT_EPOCHS}"]
-            train_if_missing(folder / "config.json", "victim", "--data", data_file(self.train), *flags)
-        elif kind == "hardened":
-            harden_if_missing(folder, self.victim, self.train, self.minutes, self.head)
-        return self.victim if kind == "plain" else str(folder)
+    @property
+    def train(self) -> str:
+        return f"{self.name}/train.jsonl.gz"
+
+    def folder(self, trained: str) -> Path:
+        return FOLDER / self.name / trained
+
+    def split(self, row: str) -> tuple[str, str]:
+        """A row's model and its defence."""
+        model, _, defense = row.partition("+")
+        return (model, defense or "none") if model in self.recipes else ("victim", row)
+
+    def trained_for(self, row: str) -> list[str]:
+        """What must be trained before a row can be measured, in that order."""
+        model, defense = self.split(row)
+        models = [name for name in dict.fromkeys(("victim", model)) if name in self.recipes]
+        return [*models, "guard"] if defense == "guard" else models
+
+    def cells(self) -> Iterator["Cell"]:
+        return (Cell(self, row, column) for row, sizes in self.rows.items() for column in sizes)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
-_FULL = {"clean": 872, "standard": 200, "synonym": 200, "replay": 200, "cost": 96}
-# Each of their queries costs 16 to 25 of the others'.
-_VOTING = {"clean": 100, "standard": 12, "synonym": 12, "textfooler-style": 12, "replay": 20, "cost": 16}
-_WORDS = {"replay-words": 1200}
-_UNSEEN = {"counter-fitted": 200}
-_REMARKS = {"other-remarks": 200}
-_SCORE_BASED = {"textfooler-style": 100}
-_MODERATION = {"clean": 860, "standard": 55}
+class Cell(NamedTuple):
+    task: Task
+    row: str
+    column: str
+
+    def __str__(self) -> str:
+        return f"{self.task.name}, {self.row}, {self.column}"
+
+
+def _filter(evader: int, standard: int) -> Sizes:
+    return {"clean": ALL, "harmless": ALL, "evader": evader, "standard": standard, "cost": FEWEST_TEXTS}
+
+
+def _classifier(texts: int, clean: int = ALL, replay: int = ALL) -> Sizes:
+    return {"clean": clean, "evader": texts, "standard": texts, "replay": replay, "cost": FEWEST_TEXTS}
+
+
+def _untimed(sizes: Sizes) -> Sizes:
+    """Hardening changes only the weights, so a hardened model costs what its original does."""
+    return {column: size for column, size in sizes.items() if column != "cost"}
+
+
+_WITHOUT_TORCH = ("none", "sc", "mend", "doubt", "guard")
+_WORDS = {"replay-words": ALL}
+_REMARKS = {"remarks": 400, "sentences": 400}
+_GAINS = _WORDS | _REMARKS | {"synonym": 200}
+_HARDENED = _untimed(_classifier(200))
+_NEWS = {"clean": ALL, "standard": 100, "remarks": 200, "sentences": 200} | _WORDS
 
 TASKS = {
     task.name: task
     for task in (
         Task(
-            "sst2",
-            VICTIM,
-            "sst2/train.jsonl.gz",
-            SST2,
-            minutes=30,
-            rows={
-                "none": Row("plain", "none", _FULL | _WORDS | _UNSEEN | _REMARKS | _SCORE_BASED),
-                **{name: Row("plain", name, _FULL) for name in ("sc", "disp", "disp+sc", "channel")},
-                "mend": Row("plain", "mend", _FULL | _WORDS),
-                "fgws": Row("plain", "fgws", _FULL | _SCORE_BASED),
-                "rsv": Row("plain", "rsv", _VOTING),
-                "purify": Row("plain", "purify", _VOTING),
-                "AT": Row("at", "none", _FULL),
-                "hardened": Row("hardened", "none", _FULL | _WORDS | _UNSEEN),
-                "hardened+mend": Row("hardened", "mend", _FULL | _WORDS | _REMARKS),
-            },
+            "sms_spam", TFIDF, ("sms_spam/test.jsonl.gz",), dict.fromkeys(_WITHOUT_TORCH, _filter(ALL, 60)), blocked=1
         ),
         Task(
-            "moderation",
+            "injection",
+            TFIDF,
+            ("injection/test.jsonl.gz",),
+            dict.fromkeys(_WITHOUT_TORCH, _filter(ALL, ALL)),
+            blocked=1,
+        ),
+        Task(
+            "offensive",
             TOXIC,
-            "offensive/train.jsonl.gz",
-            OFFENSIVE,
-            minutes=6,
-            rows={
-                "none": Row("plain", "none", _MODERATION),
-                "mend": Row("plain", "mend", _MODERATION),
-                "hardened": Row("hardened", "none", _MODERATION),
+            (OFFENSIVE,),
+            {
+                **dict.fromkeys((*_WITHOUT_TORCH, "disp", "channel"), _filter(100, 100)),
+                **dict.fromkeys(("hardened", "hardened+doubt"), _untimed(_filter(100, 100))),
             },
+            recipes={"hardened": ("--head=toxic",)},
             head="toxic",
-            only_class=1,
+            blocked=1,
+        ),
+        Task(
+            "sst2",
+            VICTIM,
+            (SST2, "sst2/test.jsonl.gz"),
+            {
+                "none": _classifier(200) | _GAINS,
+                "mend": _classifier(200) | _WORDS,
+                **dict.fromkeys(("doubt", "sc", "disp", "disp+sc", "channel", "fgws"), _classifier(200)),
+                # Each of their queries costs 16 to 25 of the others'.
+                **dict.fromkeys(("rsv", "purify"), _classifier(FEWEST_TEXTS, clean=600, replay=200)),
+                "hardened": _HARDENED | _GAINS,
+                "hardened+mend": _HARDENED | _WORDS,
+                "hardened+doubt": _HARDENED,
+                "hardened-gpu": _HARDENED | _GAINS,
+                "hardened-gpu+mend": _WORDS,
+                "hardened-gpu+doubt": _HARDENED,
+            },
+            recipes={"hardened": (), "hardened-gpu": ()},
+            first=frozenset(
+                {
+                    *((row, "standard") for row in ("doubt", "hardened+doubt")),
+                    *((row, "synonym") for row in ("none", "hardened")),
+                }
+            ),
+        ),
+        Task(
+            "ag_news",
+            MINILM.name,
+            ("ag_news/test.jsonl.gz",),
+            dict.fromkeys(("none", "hardened"), _NEWS),
+            recipes={"victim": (), "hardened": ()},
         ),
     )
 }

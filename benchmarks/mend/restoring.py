@@ -4,9 +4,7 @@ python -m benchmarks.mend.restoring
 """
 
 import re
-from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -24,7 +22,6 @@ from textattack_disp.text.words import Word, find_words, is_content_word
 SETS = ("sst2", "go_emotions", "offensive")
 TEXTS_PER_SET, TEXTS_PER_TRICK, TEXTS_PER_STYLE = 100, 150, 45
 OFFERED = 8
-BOUNDS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 MEND = Mend()
 
 # The text as it is written, as it was meant, and the word that was changed.
@@ -45,19 +42,11 @@ def offered_words(text: str) -> set[str]:
 
 
 def measured(cases: Sequence[Case]) -> dict[str, Any]:
-    """`within_reach` leaves out the words that the lexicon lacks, and the typos that are themselves words."""
     restored = [result.text for result in MEND.restore([case[0] for case in cases])]
-    offered, within_reach = [], []
-    for text, original, word in cases:
-        offered.append(word.text.casefold() in offered_words(text))
-        written = text[word.start : len(text) - len(original) + word.end].casefold()
-        if word.text.casefold() in MEND.lexicon.targets and written not in MEND.lexicon.plain:
-            within_reach.append(offered[-1])
     return {
         "exact": share([text == case[1] for text, case in zip(restored, cases, strict=True)]),
         "word": share(list(map(has_word, cases, restored))),
-        "offered": share(offered),
-        "within_reach": share(within_reach),
+        "offered": share([word.text.casefold() in offered_words(text) for text, _, word in cases]),
     }
 
 
@@ -91,21 +80,6 @@ def whole_texts(style: str, texts: Sequence[str]) -> dict[str, Any]:
     return {"style": style, "word": share(back), "offered": share(offered)}
 
 
-def reliability(pairs: Sequence[tuple[str, str]]) -> list[dict[str, Any]]:
-    """How often a reading that changes the text gives the original, by its probability."""
-    bands: list[list[tuple[float, bool]]] = [[] for _ in BOUNDS]
-    for text, original in pairs:
-        for start, end, written, readings in MEND.readings(text):
-            for new, probability in readings:
-                if new != written:
-                    is_true = (text[:start] + new + text[end:]).casefold() == original.casefold()
-                    bands[bisect(BOUNDS[:-1], probability)].append((probability, is_true))
-    return [
-        {"from": low, "to": high, "stated": sum(p for p, _ in band) / len(band), **share([true for _, true in band])}
-        for (low, high), band in zip(pairwise((0, *BOUNDS)), bands, strict=True)
-    ]
-
-
 def other_peoples(file: str, is_wanted: Callable[[str], bool]) -> dict[str, Any]:
     """Each word that other people changed, in children's writing or in their runs of an attack."""
     outcomes = []
@@ -124,9 +98,6 @@ def main() -> None:
     reviews = sample_texts("sst2/test.jsonl.gz", 1821)
     families = {family: cases_of(family, texts) for family in (*FAMILIES, JOINED, WRAPPED, *HELD_OUT)}
     typos = {attack: cases_of(attack, reviews) for attack in PAPER}
-    damaged = [case[:2] for cases in families.values() for case in cases[::3]]
-    damaged += [case[:2] for cases in typos.values() for case in cases[:500]]
-    clean = [text for name in SETS for text in sample_texts(f"{name}/test.jsonl.gz", 600)]
     result = {
         **stamp(),
         "families": [{"name": name, "held_out": name in HELD_OUT, **measured(each)} for name, each in families.items()],
@@ -138,11 +109,6 @@ def main() -> None:
             if trick not in ("code", "hashtag", "case")
         ],
         "styles": [whole_texts(style, texts[:TEXTS_PER_STYLE]) for style in STYLES],
-        "reliability": {
-            "damaged": len(damaged),
-            "clean": len(clean),
-            "bands": reliability(damaged + [(text, text) for text in clean]),
-        },
         "others": {
             "holbrook_typos": other_peoples("holbrook_typos", lambda _: True),
             **{name: other_peoples("adversarial_sst2", name.__eq__) for name in ("deepwordbug", "textbugger")},

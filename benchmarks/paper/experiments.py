@@ -21,8 +21,8 @@ class Run:
     shipped: Sequence[str]
     trained: Sequence[Model] = ()
     """Retrained victims and defences."""
-    behind: str | None = None
-    """A defence that stands before each retrained victim."""
+    hardened: Model | None = None
+    """A hardened victim, which is also run behind `channel`."""
     disp: Model | None = None
     """A DISP that is also run after SC."""
     dissected: bool = False
@@ -34,36 +34,31 @@ class Run:
 
     @property
     def models(self) -> list[Model]:
-        return [self.victim, *self.trained, *([self.disp] if self.disp else [])]
+        return [self.victim, *self.trained, *filter(None, (self.disp, self.hardened))]
 
     @property
     def defenses(self) -> list[str]:
         after_sc = [f"{self.disp.folder}+sc"] if self.disp else []
-        suffix = f"+{self.behind}" if self.behind else ""
-        return [*self.shipped, *(f"{model.folder}{suffix}" for model in self.models[1:]), *after_sc]
+        behind_channel = [f"{self.hardened.folder}+channel"] if self.hardened else []
+        return [*self.shipped, *(str(model.folder) for model in self.models[1:]), *after_sc, *behind_channel]
 
 
 _BERT = models.SST2_VICTIM
 _SAMPLE = {"limit": 300}
 
-
-def _beside_sst2_disp(name: str, *others: Model) -> Run:
-    return Run(name, _BERT, SST2, ["none"], [models.SST2_DISP, *others], options=_SAMPLE, attacked_in="perturbations-1")
-
-
 EXPERIMENTS: dict[str, list[Run]] = {
     "sst2": [
         Run(
             "sst2",
-            _BERT,
+            models.FULL_VICTIM,
             SST2,
-            PAPER_DEFENSES,
-            [models.SST2_ADA, models.SST2_AT],
-            disp=models.SST2_DISP,
+            ["none", "sc", "channel"],
+            [models.FULL_ADA, models.FULL_AT],
+            hardened=models.FULL_HARDENED,
+            disp=models.FULL_DISP,
             dissected=True,
         )
     ],
-    "hardened": [Run("hardened", _BERT, SST2, ["none"], [models.SST2_HARDENED], behind="channel")],
     "perturbations": [
         Run(f"perturbations-{count}", _BERT, SST2, PAPER_DEFENSES, options={**_SAMPLE, "perturbations": count})
         for count in PERTURBATIONS
@@ -78,7 +73,17 @@ EXPERIMENTS: dict[str, list[Run]] = {
             options={"limit": 500},
         )
     ],
-    "other-domain": [_beside_sst2_disp("other-domain", models.IMDB_DISP)],
+    "other-domain": [
+        Run(
+            "other-domain",
+            _BERT,
+            SST2,
+            ["none"],
+            [models.SST2_DISP, models.IMDB_DISP],
+            options=_SAMPLE,
+            attacked_in="perturbations-1",
+        )
+    ],
     "imdb": [
         Run(
             "imdb",
@@ -89,9 +94,5 @@ EXPERIMENTS: dict[str, list[Run]] = {
             dissected=True,
             options={"limit": 200},
         )
-    ],
-    "causes": [
-        Run("ten-tries", _BERT, SST2, PAPER_DEFENSES, options={**_SAMPLE, "candidates": 10}),
-        _beside_sst2_disp("other-estimators", models.GLOVE_DISP),
     ],
 }

@@ -35,7 +35,8 @@ class Model:
                 **read_json_object(self.folder / "hardening.json")["training"],
             }
         last_file = self.folder / ("config.json" if self.kind == "victim" else Artifact.MANIFEST)
-        flags = [f"--{name}={data_file(value) if name == 'vectors' else value}" for name, value in self.options.items()]
+        values = {name: data_file(value) if name == "vectors" else value for name, value in self.options.items()}
+        flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in values.items()]
         train_if_missing(last_file, self.kind, "--data", data_file(self.data), *flags)
         return {"kind": self.kind, "data": self.data, **self.options, **read_json_object(last_file).get("held_out", {})}
 
@@ -49,12 +50,19 @@ def _disp(data: str) -> Model:
     return Model(f"{data}-disp", "disp", f"{data}/train.jsonl.gz", {"encoder": BERT.name, "steps": 500})
 
 
-# Each takes up to an hour on one core. An epoch with ADA or AT is twice as long as a plain one.
+def _full(model: Model, **options: Any) -> Model:
+    return replace(model, name=f"{model.name}-full", options=model.options | options)
+
+
+# Each of these takes minutes on a GPU. An epoch with ADA or AT is twice as long as a plain one.
+FULL_VICTIM = _full(_victim("sst2", "plain", BERT.name, 1))
+FULL_ADA, FULL_AT = (_full(_victim("sst2", method, BERT.name, 0.5)) for method in ("ada", "at"))
+FULL_DISP = _full(_disp("sst2"), steps=1500, **{"all-weights": True})
+FULL_HARDENED = Model("sst2-hardened", "hardened", FULL_VICTIM.data, {"model": FULL_VICTIM.folder, "minutes": 5})
+
+# Each of these takes up to an hour on one core.
 SST2_VICTIM = _victim("sst2", "plain", BERT.name, 0.35)
-SST2_ADA, SST2_AT = (_victim("sst2", method, BERT.name, 0.12) for method in ("ada", "at"))
-SST2_HARDENED = Model("sst2-hardened", "hardened", SST2_VICTIM.data, {"model": SST2_VICTIM.folder, "minutes": 15})
 COLA_VICTIM = _victim("cola", "plain", BERT.name, 1.5)
 IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.2, 128)
 IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.1, 128) for method in ("ada", "at"))
 SST2_DISP, IMDB_DISP = _disp("sst2"), _disp("imdb")
-GLOVE_DISP = replace(SST2_DISP, name="sst2-disp-glove", options={**SST2_DISP.options, "vectors": GLOVE})

@@ -1,7 +1,7 @@
 """The tables of the README and docs/, made from benchmarks/results/.
 
-A module of this package adds tables by listing them in `TABLES`: functions that return Markdown, or a dict of them by
-name. A page shows one between `<!-- table NAME -->` and `<!-- end -->`.
+A module of this package adds tables by listing them in `TABLES`: functions that return Markdown. A page shows one
+between `<!-- table NAME -->` and `<!-- end -->`.
 """
 
 import pkgutil
@@ -28,8 +28,7 @@ def _tables() -> dict[str, Callable[[], str]]:
     for module in pkgutil.iter_modules(__path__):
         if module.name == "__main__":
             continue
-        listed = getattr(import_module(f"{__name__}.{module.name}"), "TABLES", ())
-        named = listed if isinstance(listed, dict) else {table.__name__: table for table in listed}
+        named = {table.__name__: table for table in getattr(import_module(f"{__name__}.{module.name}"), "TABLES", ())}
         if repeated := named.keys() & found.keys():
             raise ValueError(f"two modules make a table named {min(repeated)}")
         found |= named
@@ -41,9 +40,5 @@ def with_current_tables(page: str) -> str:
 
 
 def rewrite_docs() -> None:
-    from benchmarks.tables import plots
-
     for page in PAGES:
         page.write_text(with_current_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
-    plots.plot_threshold(ROOT / "docs" / "threshold.png")
-    plots.plot_perturbations(ROOT / "docs" / "perturbations.png")

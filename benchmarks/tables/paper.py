@@ -1,13 +1,11 @@
 """The DISP paper's tables beside ours."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 
-from benchmarks.common import PAPER_DEFENSES
 from benchmarks.paper import models
 from benchmarks.paper.experiments import PERTURBATIONS
-from benchmarks.paper.published import ACCURACY, DETECTION, Percentages
-from benchmarks.tables.parts import across, find, markdown, result
+from benchmarks.paper.published import ACCURACY, DETECTION
+from benchmarks.tables.parts import find, markdown, result
 from textattack_disp.registry.attacks import FIVE_ATTACKS
 from textattack_disp.report.tables import Figures, figure
 from textattack_disp.text.perturbations import KINDS
@@ -15,112 +13,81 @@ from textattack_disp.text.perturbations import KINDS
 # The paper's name for each of our rows, or else our own.
 Methods = Mapping[str, str]
 
-
-def _methods(disp: str, retrained: Sequence[models.Model] = (), shipped: Sequence[str] = ("channel",)) -> Methods:
-    return {
-        "none": "none",
-        "SC": "sc",
-        **{model.options["method"].upper(): str(model.folder) for model in retrained},
-        "DISP": disp,
-        "DISP+SC": f"{disp}+sc",
-        "DISP_G": "DISP_G",
-        **{f"`{name}`, as shipped": name for name in shipped},
-    }
-
-
-def _beside(published: Mapping[str, Percentages], method: str, ours: Sequence[str], n: int) -> list[list[str]]:
-    theirs = [["paper", *("" if x is None else f"{x:.1f}" for x in published[method])]] if method in published else []
-    first, *rest = [*theirs, [f"n = {n}", *ours]]
-    return [[method, *first], *(["", *row] for row in rest)]
+_DISP = str(models.FULL_DISP.folder)
+_SST2 = {
+    "none": "none",
+    "SC": "sc",
+    "ADA": str(models.FULL_ADA.folder),
+    "AT": str(models.FULL_AT.folder),
+    "DISP": _DISP,
+    "DISP+SC": f"{_DISP}+sc",
+    "DISP_G": "DISP_G",
+    "`channel`": "channel",
+    "hardened": str(models.FULL_HARDENED.folder),
+    "hardened + `channel`": f"{models.FULL_HARDENED.folder}+channel",
+}
+_SHIPPED = {"none": "none", "SC": "sc", "DISP": "disp", "DISP+SC": "disp+sc"}
 
 
-def _accuracies(run: Figures, defense: str) -> list[str]:
-    cells = [figure(find(run["cells"], defense=defense, attack=attack), "accuracy") for attack in FIVE_ATTACKS]
-    return [*cells, figure(find(run["defenses"], defense=defense), "mean_accuracy")]
+def _overall(run: Figures, defense: str) -> Figures:
+    return find(run["defenses"], defense=defense) or find(run["ideal_parts"]["defenses"], defense=defense)
 
 
 def accuracy(data: str, methods: Methods, run: Figures) -> str:
-    rows = []
+    rows, cells = [], [*run["cells"], *run.get("ideal_parts", {}).get("cells", ())]
     for method, defense in methods.items():
-        part = run if find(run["defenses"], defense=defense) else run["ideal_parts"]
-        overall = find(part["defenses"], defense=defense)
-        ours = [figure(overall, "clean_accuracy"), *_accuracies(part, defense)]
-        rows += _beside(ACCURACY[data], method, ours, overall["n"])
+        if theirs := ACCURACY[data].get(method):
+            rows.append([method, "paper", *("" if share is None else f"{share:.1f}" for share in theirs)])
+        overall = _overall(run, defense)
+        attacked = [figure(find(cells, defense=defense, attack=attack), "accuracy") for attack in FIVE_ATTACKS]
+        ours = [figure(overall, "clean_accuracy"), *attacked, figure(overall, "mean_accuracy")]
+        rows.append(["" if theirs else method, "ours", *ours])
     return markdown(["", "", "clean", *KINDS, "mean"], rows)
 
 
-def _detection(data: str, methods: Methods, run: Figures) -> str:
+def paper_sst2() -> str:
+    return accuracy("sst2", _SST2, result("paper-sst2"))
+
+
+def paper_detection() -> str:
+    run, rows = result("paper-sst2"), []
+    for method in ("SC", "DISP"):
+        f1, precision, recall = DETECTION["sst2"][method][-3:]
+        rows.append([method, "paper", f"{precision:.1f}", f"{recall:.1f}", f"{f1:.1f}"])
+        overall = _overall(run, _SST2[method])
+        rows.append(["", "ours", *(figure(overall, f"mean_{name}") for name in ("precision", "recall", "f1"))])
+    return markdown(["", "", "precision", "recall", "F1"], rows)
+
+
+def paper_ideal_parts() -> str:
+    run = result("paper-sst2")
+    bare, *ideal = run["ideal_parts"]["defenses"]
+    rows = [bare, {**_overall(run, _DISP), "defense": "DISP"}, *ideal]
+    return markdown(["", "mean accuracy"], ([row["defense"], figure(row, "mean_accuracy")] for row in rows))
+
+
+def paper_others() -> str:
+    domain = {"none": "none", "DISP": str(models.IMDB_DISP.folder)}
     rows = []
-    for method in ("SC", "DISP", "`channel`, as shipped"):
-        defense = methods[method]
-        cells = [find(run["cells"], defense=defense, attack=attack) for attack in FIVE_ATTACKS]
-        overall = find(run["defenses"], defense=defense)
-        ours = [figure(cell, "f1") for cell in cells]
-        ours += [figure(overall, f"mean_{name}") for name in ("f1", "precision", "recall")]
-        rows += _beside(DETECTION[data], method, ours, overall["n"])
-    return markdown(["", "", *KINDS, "mean F1", "mean precision", "mean recall"], rows)
-
-
-def _ideal_parts(run: Figures) -> str:
-    parts = run["ideal_parts"]
-    return markdown(
-        [f"n = {parts['defenses'][0]['n']}", *KINDS, "mean"],
-        ([row["defense"], *_accuracies(parts, row["defense"])] for row in parts["defenses"]),
-    )
-
-
-def _trained(run: Figures) -> str:
-    rows = []
-    for name, model in run["models"].items():
-        if model["kind"] == "victim":
-            passes = model["epochs"] * (1 if model["method"] == "plain" else 2)
-            rows.append([name, f"`{model['encoder']}`", f"{passes:g} times the split's tokens", ""])
-        else:
-            rmse = f"{model['estimator_rmse']} ({model['passages']} held-out passages)"
-            rows.append([name, f"`{model['encoder']}`", f"{model['steps']} batches of 768 tokens", rmse])
-    return markdown(["model", "encoder", "trained on", "estimator's RMSE"], rows)
-
-
-def _perturbations() -> str:
-    runs = {count: result(f"paper-perturbations-{count}")["defenses"] for count in PERTURBATIONS}
-    return "![Accuracy against the number of perturbations](perturbations.png)\n\n" + markdown(
-        [f"perturbations, n = {runs[1][0]['n']}", *(f"`{name}`" for name in PAPER_DEFENSES)],
-        ([n, *across(rows, PAPER_DEFENSES, "mean_accuracy")] for n, rows in runs.items()),
-    )
-
-
-def _causes() -> str:
-    rows = []
-    for title, name, disp in (
-        ("our DISP", "other-estimators", str(models.SST2_DISP.folder)),
-        ("trained with GloVe's vectors", "other-estimators", str(models.GLOVE_DISP.folder)),
-        ("the shipped `disp`", "perturbations-1", "disp"),
-        ("that, with 10 tries and not 50", "ten-tries", "disp"),
+    for title, name, methods, published in (
+        ("IMDb", "imdb", _SHIPPED, ACCURACY["imdb"]),
+        ("CoLA", "cola", _SHIPPED, ACCURACY["cola"]),
+        (
+            "SST-2, DISP trained on IMDb",
+            "other-domain",
+            domain,
+            {"none": ACCURACY["sst2"]["none"], "DISP": ACCURACY["sst2"]["DISP trained on IMDb"]},
+        ),
+        *((f"SST-2, {count} of the words changed", f"perturbations-{count}", _SHIPPED, {}) for count in PERTURBATIONS),
     ):
-        means = result(f"paper-{name}")["defenses"]
-        rows.append([title, means[0]["n"], *across(means, ["none", disp], "mean_accuracy")])
-    return markdown(["mean of the five attacks", "n", "none", "DISP"], rows)
+        if published:
+            means = [f"{published[method][-1]:.1f}" if method in published else "" for method in _SHIPPED]
+            rows.append([title, "paper", f"{published['none'][0]:.1f}", *means])
+        run = result(f"paper-{name}")
+        bare = _overall(run, "none")
+        ours = [figure(_overall(run, methods[m]), "mean_accuracy") if m in methods else "" for m in _SHIPPED]
+        rows.append(["" if published else title, f"ours, n = {bare['n']}", figure(bare, "clean_accuracy"), *ours])
+    return markdown(["", "", "clean", *_SHIPPED], rows)
 
 
-def _of_run(name: str, table: Callable[[Figures], str]) -> Callable[[], str]:
-    return lambda: table(result(f"paper-{name}"))
-
-
-_SST2 = _methods(str(models.SST2_DISP.folder), [models.SST2_ADA, models.SST2_AT], ["disp", "disp+sc", "channel"])
-_IMDB = _methods("disp", [models.IMDB_ADA, models.IMDB_AT])
-_COLA = _methods("disp")
-_DOMAINS = {"none": "none", "DISP": str(models.SST2_DISP.folder), "DISP trained on IMDb": str(models.IMDB_DISP.folder)}
-_HARDENED = {"none": "none", "hardened, behind `channel`": f"{models.SST2_HARDENED.folder}+channel"}
-TABLES = {
-    "paper_sst2": _of_run("sst2", partial(accuracy, "sst2", _SST2)),
-    "paper_sst2_detection": _of_run("sst2", partial(_detection, "sst2", _SST2)),
-    "paper_sst2_parts": _of_run("sst2", _ideal_parts),
-    "paper_sst2_models": _of_run("sst2", _trained),
-    "paper_causes": _causes,
-    "paper_hardened": _of_run("hardened", partial(accuracy, "sst2", _HARDENED)),
-    "paper_perturbations": _perturbations,
-    "paper_cola": _of_run("cola", partial(accuracy, "cola", _COLA)),
-    "paper_other_domain": _of_run("other-domain", partial(accuracy, "sst2", _DOMAINS)),
-    "paper_imdb": _of_run("imdb", partial(accuracy, "imdb", _IMDB)),
-    "paper_imdb_detection": _of_run("imdb", partial(_detection, "imdb", _IMDB)),
-}
+TABLES = (paper_sst2, paper_detection, paper_ideal_parts, paper_others)

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.common import RESULTS
 from textattack_disp.files import read_json_object
-from textattack_disp.report.tables import Figures, figure
+from textattack_disp.report.tables import Figures
 
 
 def result(name: str) -> dict[str, Any]:
@@ -14,10 +14,6 @@ def result(name: str) -> dict[str, Any]:
 
 def find(rows: Iterable[Figures], **wanted: str) -> Figures:
     return next((row for row in rows if all(row[key] == value for key, value in wanted.items())), {})
-
-
-def across(rows: Sequence[Figures], defenses: Sequence[str], name: str, **wanted: str) -> list[str]:
-    return [figure(find(rows, defense=defense, **wanted), name) for defense in defenses]
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

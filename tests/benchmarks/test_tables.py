@@ -12,6 +12,6 @@ def test_the_docs_tables_are_those_of_the_committed_results(page):
     assert with_current_tables(text) == text
 
 
-@pytest.mark.parametrize("name", ["disp", "channel"])
-def test_the_results_are_those_of_the_shipped_weights(name):
-    assert result("sst2")["settings"]["fingerprints"][f"defense {name}"] == Artifact.open(SHIPPED / name).fingerprint
+def test_the_papers_other_experiments_are_those_of_the_shipped_disp():
+    measured = {result(f"paper-{name}")["settings"]["fingerprints"]["defense disp"] for name in ("imdb", "cola")}
+    assert measured == {Artifact.open(SHIPPED / "disp").fingerprint}
