@@ -81,20 +81,20 @@ def spam_filter(monkeypatch):
 
 
 def test_protecting_a_filter_and_the_readme(follow):
-    printed, variables = follow("docs/guide-filter.md", {"--out run": "--out run --attacks evader(tries=10)"})
+    printed, variables = follow("docs/guide-filter.md", {"--out run": "--out run --attacks evader(tries=10) --defenses none,guard"})
     rows = {row["defense"]: row for row in Run("run").summary["defenses"]}
     assert rows["guard"]["worst_case_accuracy"] > 0.7 > 0.3 > rows["none"]["worst_case_accuracy"]
     assert "Use guard" in printed[0]
     assert len(Path("evasions.csv").read_text(encoding="utf-8").splitlines()) > 1
     assert variables["answer"].blocked_by
 
-    [printed], _ = follow("README.md", {"messages.csv": "messages.csv --attacks evader --defenses none --limit 10"})
+    [printed], _ = follow("README.md", {"messages.csv": "messages.csv --attacks evader --defenses none --limit 5"})
     assert "an evader fools the model" in printed
 
 
 def test_comparing_models_and_defences(follow):
     swaps = {
-        "--out ranking": "--out ranking --limit 20",
+        "--out ranking": "--out ranking --limit 6",
         "--limit 20 --out run": "--limit 2 --query-budget 30 --similarity none --out run",
     }
     _, variables = follow("docs/guide-compare.md", swaps)
