@@ -81,7 +81,9 @@ def spam_filter(monkeypatch):
 
 
 def test_protecting_a_filter_and_the_readme(follow):
-    printed, variables = follow("docs/guide-filter.md", {"--out run": "--out run --attacks evader(tries=10) --defenses none,guard"})
+    printed, variables = follow(
+        "docs/guide-filter.md", {"--out run": "--out run --attacks evader(tries=10) --defenses none,guard"}
+    )
     rows = {row["defense"]: row for row in Run("run").summary["defenses"]}
     assert rows["guard"]["worst_case_accuracy"] > 0.7 > 0.3 > rows["none"]["worst_case_accuracy"]
     assert "Use guard" in printed[0]
