@@ -22,7 +22,7 @@ from textattack_disp.attacks.disguise import WordDisguise
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.defenses.foreign import FunctionDefense
 from textattack_disp.models.vectors.substitutes import default_substitutes
-from textattack_disp.text.asides import ASIDES
+from textattack_disp.text.asides import ASIDES_BY_KIND
 from textattack_disp.text.dictionary import dictionary_words
 from textattack_disp.text.diff import count_changes
 from textattack_disp.text.tricks import TRICKS, disguises
@@ -200,16 +200,18 @@ def test_against_a_vote_that_mostly_flips_the_text_that_flips_most_is_returned()
 
 
 def test_padding_leaves_the_text_whole_and_keeps_to_its_limit():
+    apologies = ASIDES_BY_KIND[1]
+
     def swayed(texts):
-        return [[text.count("Sorry"), 1.5] for text in texts]
+        return [[sum(aside in text for aside in apologies), 1.5] for text in texts]
 
     _, text, record = run(Padding.build(toys.wrap(swayed), seed=0))
     before, after = text.split(TEXT)
-    assert before.strip() in ASIDES and after.strip() in ASIDES and before.strip() != after.strip()
+    assert len({before.strip(), after.strip()} & set(apologies)) == 2
     assert (record["words_changed"], record["words_added"]) == (0, len(f"{before} {after}".split()))
     assert record["words_added"] <= 12
     assert Padding.build(toys.wrap(swayed), seed=0).attack(TEXT, 1).diff_color("file")[0] == TEXT
-    assert not succeeded(run(Padding.build(toys.wrap(swayed), max_added=7, seed=0))[0])
+    assert not succeeded(run(Padding.build(toys.wrap(swayed), max_added=5, seed=0))[0])
 
 
 def test_readable_charmer_makes_one_edit_inside_each_word():

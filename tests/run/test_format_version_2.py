@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests import toys
+from tests.run.stored import assert_opens_whole, is_interval
 from textattack_disp import Run, load_defense
 
 STORED = Path(__file__).parent / "version-2"
@@ -26,13 +27,7 @@ def as_stored(trials):
 
 
 def test_the_folder_opens_whole(cli):
-    assert cli("report", "run")[0] == 0
-    old, new = json.loads((STORED / "run" / "summary.json").read_text()), Run("run").summary
-    assert new["complete"]
-    for part in ("cells", "defenses", "comparisons"):
-        for before, after in zip(old[part], new[part], strict=True):
-            figures = {name: value for name, value in before.items() if not name.endswith("interval")}
-            assert {name: after[name] for name in figures} == {n: pytest.approx(v) for n, v in figures.items()}
+    assert_opens_whole(cli, "run", STORED / "run", is_interval)
 
 
 def test_the_defence_restores_as_it_did():

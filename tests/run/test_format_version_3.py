@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests import toys
+from tests.run.stored import assert_opens_whole
 from textattack_disp import Run
+from textattack_disp.attacks import Standard
 
 STORED = Path(__file__).parent / "version-3"
 COMMAND = "audit --model mine.py:model --data reviews.jsonl --label-map 1=0,2=1 --only-class 2 --limit 6"
@@ -22,26 +24,29 @@ def in_a_copy(tmp_path, monkeypatch):
 
 
 def test_the_folder_opens_whole(cli):
-    assert cli("report", "run")[0] == 0
-    old, new = json.loads((STORED / "run" / "summary.json").read_text()), Run("run").summary
-    assert new["complete"]
-    for part in ("cells", "defenses", "comparisons"):
-        for before, after in zip(old[part], new[part], strict=True):
-            for name in before.keys() - DROPPED:
-                assert after[name] == (before[name] if name in ("classes", "attacks") else pytest.approx(before[name]))
+    assert_opens_whole(cli, "run", STORED / "run", DROPPED.__contains__)
 
 
-def test_it_resumes_on_its_own_sample_and_runs_a_changed_defence_of_ours_again(cli):
+def test_it_resumes_on_its_own_sample_and_runs_a_changed_attack_and_defence_of_ours_again(cli):
     whole = toys.trials_in(Path("run"))
     toys.write_jsonl(Path("run/trials.jsonl"), whole[:7])
     assert "--only-class 2" in Run("run").verdict.command
     code, _, errors = cli(*COMMAND.split())
     assert (code, Run("run").summary["complete"]) == (0, True)
-    assert "This release has changed mend" in errors
+    assert "This release has changed standard (now version 2) and mend, which outdates 7 trials" in errors
 
-    def undefended(trials):
-        return [[t[key] for key in ("example", "perturbed", "prediction")] for t in trials if t["defense"] == "none"]
+    def sample(trials):
+        return [[t[key] for key in ("example", "original", "label")] for t in trials if t["defense"] == "none"]
 
-    assert undefended(toys.trials_in(Path("run"))) == undefended(whole)
-    kept = list(map(json.loads, Path("run/outdated.jsonl").read_text().splitlines()))
-    assert kept == [trial for trial in whole[:7] if trial["defense"] == "mend"]
+    assert sample(toys.trials_in(Path("run"))) == sample(whole)
+    assert list(map(json.loads, Path("run/outdated.jsonl").read_text().splitlines())) == whole[:7]
+    assert Run("run").summary["settings"]["fingerprints"]["attack standard"] == "version 2"
+
+
+def test_a_changed_defence_of_ours_alone_leaves_the_other_trials(cli):
+    whole, settings = toys.trials_in(Path("run")), Path("run/settings.json")
+    settings.write_text(settings.read_text().replace('"version 1"', f'"version {Standard.version}"'))
+    assert cli(*COMMAND.split())[0] == 0
+    assert list(map(json.loads, Path("run/outdated.jsonl").read_text().splitlines())) == [
+        trial for trial in whole if trial["defense"] == "mend"
+    ]

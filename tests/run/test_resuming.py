@@ -1,7 +1,6 @@
 """However a run is stopped or spread, it ends with the same trials."""
 
 import errno
-import json
 import shutil
 import signal
 import subprocess
@@ -12,7 +11,10 @@ from pathlib import Path
 import pytest
 
 from tests import toys
-from textattack_disp import InputError, Run
+from tests.run.stored import assert_opens_whole, is_interval
+from textattack_disp import InputError
+from textattack_disp.attacks import Padding
+from textattack_disp.errors import OtherRunError
 from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.trials import Trial
 
@@ -84,13 +86,7 @@ def test_on_ray_with_a_worker_killed(bench, tmp_path):
 
 def test_a_folder_of_format_version_1_opens_whole(cli, tmp_path):
     folder = shutil.copytree(VERSION_1, tmp_path / "run")
-    assert cli("report", folder)[0] == 0
-    old, new = json.loads((VERSION_1 / "summary.json").read_text()), Run(folder).summary
-    for part in ("cells", "defenses"):
-        for before, after in zip(old[part], new[part], strict=True):
-            assert set(before) <= set(after)
-            figures = {name: value for name, value in before.items() if not name.endswith("interval")}
-            assert {name: after[name] for name in figures} == {n: pytest.approx(v) for n, v in figures.items()}
+    assert_opens_whole(cli, folder, VERSION_1, is_interval)
     assert trials(folder) == trials(VERSION_1)
 
 
@@ -101,6 +97,27 @@ def test_a_folder_of_format_version_1_takes_new_cells(cli, tmp_path):
     assert cli("bench", "--model", toys.HUB_VICTIM, "--data", data, *options)[0] == 0
     assert trials(folder).startswith(trials(VERSION_1))
     assert len(toys.trials_in(folder)) == 16
+
+
+@pytest.mark.parametrize("entry", ["padding", "padding(max_added=6)", Padding])
+def test_only_the_attack_whose_version_rose_is_run_again(bench, tmp_path, monkeypatch, entry):
+    bench = partial(bench, tmp_path, model=toys.keyword_scores, defenses=["none"], limit=2, query_budget=20)
+    both = {"disp-swap": "disp-swap", "mine": entry}
+    with monkeypatch.context() as patch:
+        patch.delattr(Padding, "version")
+        bench(attacks=both)
+    old = trials(tmp_path).splitlines(keepends=True)
+    bench(attacks=["disp-swap"])
+    with pytest.raises(OtherRunError, match="attack mine"):
+        bench(attacks={"mine": "padding(max_added=5)"})
+    assert trials(tmp_path) == b"".join(old)
+
+    for _ in range(2):
+        assert bench(attacks=both)["complete"]
+        assert (tmp_path / "outdated.jsonl").read_bytes() == b"".join(line for line in old if b'"mine"' in line)
+    monkeypatch.delattr(Padding, "version")
+    with pytest.raises(OtherRunError, match="attack mine"):
+        bench(attacks=both)
 
 
 def test_a_folder_from_a_later_release_is_refused(tmp_path):

@@ -9,13 +9,12 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from more_itertools import chunked
 from textattack.attack_recipes import AttackRecipe
 from textattack.shared import AttackedText
 
 from textattack_disp.attacks.attacked_text import fields_at
 from textattack_disp.attacks.changes import Change, Changes, Limit, Menu, Plan, Slot, with_change
-from textattack_disp.attacks.climbing import settled
+from textattack_disp.attacks.climbing import first_flip
 from textattack_disp.attacks.disguise import unlikeliness
 from textattack_disp.attacks.members import MAX_SHARE, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
@@ -128,28 +127,19 @@ class CharmerMember:
             most = int(min(sys.maxsize // 2, max(BATCH, queries.left / 4)))
             places = list(islice((place for place in every if not is_full or place.now != place.span.text), most))
             tests = [with_change(plan, place.tested()) for place in places]
-            if not self.changes.readable and (flip := _first_flip(queries, tests)):
+            if not self.changes.readable and (flip := first_flip(queries, Menu([]), tests)):
                 return flip
             losses = dict(zip(places, queries.losses(tests), strict=True))
             best = sorted(places, key=losses.__getitem__, reverse=True)[: self.positions]
             plans = [with_change(plan, change) for place in best for change in self.changes.edits(place, alphabet)]
             if not plans:
                 break
-            if flip := _first_flip(queries, plans):
+            # The paper scores all of a step's edits. If any flips, so does the best, so the first flip is as good.
+            if flip := first_flip(queries, Menu([]), plans):
                 return flip
             plan = max(zip(queries.losses(plans), plans, strict=True))[1]
             queries.keep_if_closest(plan)
         return None
-
-
-def _first_flip(queries: Queries, plans: Sequence[Plan]) -> Plan | None:
-    """The paper scores all of a step's edits. If any flips, so does the best, so the first flip is as good."""
-    for some in chunked(plans, 2 * BATCH):
-        queries.losses(some)
-        for plan in filter(queries.flips, some):
-            if flip := settled(queries, Menu([]), plan):
-                return flip
-    return None
 
 
 class Charmer(AttackRecipe):

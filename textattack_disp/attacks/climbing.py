@@ -23,9 +23,9 @@ _CHECKS_PER_STEP = 6
 class Climb:
     """The search on one example. Each pass is wider than the last, so that easy examples cost few queries."""
 
-    def __init__(self, queries: Queries, menu: Menu, limit: Limit) -> None:
+    def __init__(self, queries: Queries, menu: Menu, limit: Limit, start: Plan = ()) -> None:
         self._queries, self._menu, self._limit = queries, menu, limit
-        self._plan: Plan = ()
+        self._plan = start
         self._worth: dict[Slot, float] = {}
         self._best: dict[Slot, tuple[float, Change]] = {}
         self._tried: set[Change] = set()
@@ -137,6 +137,16 @@ def settled(queries: Queries, menu: Menu, flip: Plan) -> Plan | None:
     for plan in dict.fromkeys([queries.pruned(flip), flip]):
         if menu.accepts(plan) and queries.confirms(plan):
             return plan
+    return None
+
+
+def first_flip(queries: Queries, menu: Menu, plans: Sequence[Plan]) -> Plan | None:
+    """Asks about the plans a few at a time, until one flips and is confirmed."""
+    for some in chunked(plans, 2 * BATCH):
+        queries.losses(some)
+        for plan in filter(queries.flips, some):
+            if flip := settled(queries, menu, plan):
+                return flip
     return None
 
 

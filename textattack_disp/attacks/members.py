@@ -10,7 +10,7 @@ from textattack.goal_functions import UntargetedClassification
 
 from textattack_disp.attacks.adapter import as_wrapper
 from textattack_disp.attacks.attacked_text import succeeded
-from textattack_disp.attacks.changes import MAX_ADDED_WORDS, Changes, Limit, Plan, check_limit
+from textattack_disp.attacks.changes import MAX_ADDED_WORDS, Changes, Limit, Menu, Plan, check_limit
 from textattack_disp.attacks.climbing import Climb, Passes
 from textattack_disp.attacks.label_only import LabelSearch
 from textattack_disp.attacks.printing import PrintableAttack
@@ -48,13 +48,16 @@ class MenuMember:
     def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
         menu = self.changes.menu(queries.text, queries.words, rng)
         if self.passes and not queries.scores_mislead():
-            if flip := Climb(queries, menu, limit).run(self.passes):
+            if flip := self.climb(queries, menu, limit):
                 return flip
             if not queries.scores_mislead():
                 return None
         with queries.spending(self.label_queries * max(1, min(limit.changed, len(menu.slots)) / MAX_WORDS)):
             return LabelSearch(queries, menu, limit, rng).run()
         return None
+
+    def climb(self, queries: Queries, menu: Menu, limit: Limit) -> Plan | None:
+        return Climb(queries, menu, limit).run(self.passes)
 
 
 class MemberSearch(PairedSearch):

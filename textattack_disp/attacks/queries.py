@@ -99,6 +99,11 @@ class Queries:
         """Whether the plan is known to meet the goal."""
         return self._answers.get(self._input(plan), (0, False))[1]
 
+    def known_losses(self) -> dict[Plan, float]:
+        """Of every plan that has been asked about and does not flip."""
+        answers = ((plan, self._answers.get(text)) for plan, text in self._inputs.items())
+        return {plan: answer[0] for plan, answer in answers if answer and not answer[1]}
+
     def keep_if_closest(self, plan: Plan) -> None:
         """Remembers an allowed plan, for a failed search to return. One that flips in some draws beats any other."""
         unknown = (-inf, False)
@@ -143,7 +148,8 @@ class Queries:
         text = self._attacked(plan)
         text.attack_attrs.update(words_changed=sum(c.changed for c in plan), words_added=sum(c.added for c in plan))
         if member:
-            text.attack_attrs.update(member=member, trick="+".join(sorted({change.trick for change in plan})))
+            tricks = {trick for change in plan for trick in change.trick.split("+")}
+            text.attack_attrs.update(member=member, trick="+".join(sorted(tricks)))
         scores = self._rows[self._input(plan)].softmax(dim=0)
         status = GoalFunctionResultStatus.SUCCEEDED if member else GoalFunctionResultStatus.SEARCHING
         score = self._goal._get_score(scores, text)

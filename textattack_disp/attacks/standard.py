@@ -1,6 +1,7 @@
 """`standard`: one ensemble with nothing to tune, in the manner of AutoAttack (Croce and Hein, 2020)."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -15,9 +16,10 @@ from textattack_disp.attacks.charmer import CharacterEdit, CharmerMember
 from textattack_disp.attacks.climbing import settled
 from textattack_disp.attacks.constraints import MaxShareChanged
 from textattack_disp.attacks.disguise import disguise_member
+from textattack_disp.attacks.heavy_disguise import HeavyDisguise
 from textattack_disp.attacks.latent_recipes import LatentPGD, label_keeping_constraints
 from textattack_disp.attacks.members import MAX_SHARE, MAX_WORDS, Member, MemberSearch, MenuMember
-from textattack_disp.attacks.padding import padding_member
+from textattack_disp.attacks.padding import PaddedMember, Phrases, padding_member
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.attacks.queries import Queries
 from textattack_disp.attacks.synonym import synonym_member
@@ -37,7 +39,8 @@ class Transfer:
         if _key(queries) not in bare.findings:
             goal = classification_goal(bare, queries.target, query_budget=queries.budget, allow_skip=False)
             try:
-                _ensemble(goal, queries.search.seed, queries.constraints).attack(queries.text, queries.label)
+                attack = _ensemble(goal, queries.search.seed, queries.search.phrases, queries.constraints)
+                attack.attack(queries.text, queries.label)
             finally:
                 # So that a service's failure is known for what it is.
                 queries.model.last_error = bare.last_error or queries.model.last_error
@@ -74,7 +77,28 @@ class Latent:
         return settled(queries, Menu([]), plan) if plan and queries.flips(plan) else None
 
 
+@dataclass(frozen=True)
+class Capped:
+    """A member that would otherwise take half of what is left. `queries` are for each three words allowed."""
+
+    member: Member
+    queries: int
+
+    @property
+    def name(self) -> str:
+        return self.member.name
+
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
+        with queries.spending(self.queries * limit.changed / MAX_WORDS):
+            return self.member.find(queries, limit, rng)
+        return None
+
+
 class StandardSearch(MemberSearch):
+    def __init__(self, members: Sequence[Member], phrases: Phrases, seed: int | None) -> None:
+        super().__init__(members, seed=seed)
+        self.phrases = phrases
+
     def search(self, queries: Queries) -> tuple[Plan, str | None]:
         plan, winner = super().search(queries)
         # So that a run with several defences searches the bare model once.
@@ -83,27 +107,30 @@ class StandardSearch(MemberSearch):
 
 
 def _key(queries: Queries) -> object:
-    text = queries.text.tokenizer_input
-    return text, queries.label, queries.target, tuple(queries.words), queries.search.seed, queries.budget
+    text, search = queries.text.tokenizer_input, queries.search
+    return text, queries.label, queries.target, tuple(queries.words), search.seed, repr(search.phrases), queries.budget
 
 
-def _ensemble(goal: GoalFunction, seed: int | None, constraints: list[Any]) -> Attack:
-    disguise, padding, synonym = disguise_member(), padding_member(), synonym_member()
-    together = AllOf([disguise.changes, padding.changes])
+def _ensemble(goal: GoalFunction, seed: int | None, phrases: Phrases, constraints: list[Any]) -> Attack:
+    disguise, padding, synonym = disguise_member(), padding_member(phrases), synonym_member()
+    heavy = AllOf([HeavyDisguise(), padding.changes])
+    together = AllOf([disguise.changes, HeavyDisguise(), padding.changes])
     members: list[Member] = [
         Transfer(),
-        # Its first pass is as cheap as padding, and stays closer to the text. The full search repeats it from memory.
+        # Its first pass is cheaper than padding, and stays closer to the text. The full search repeats it from memory.
         replace(disguise, passes=disguise.passes[:1], label_queries=32),
         padding,
+        PaddedMember("combined", AllOf([disguise.changes, padding.changes]), ((1, 8),), label_queries=100),
+        PaddedMember("heavy", heavy, ((1, 12), (4, 12), (0, 40)), label_queries=300),
         disguise,
-        MenuMember("combined", together, ((1, 8), (4, 16)), label_queries=200),
         synonym,
-        CharmerMember(CharacterEdit(readable=True), positions=5, max_edits=10),
+        PaddedMember("padded-synonym", AllOf([synonym.changes, padding.changes]), ((2, 8),), label_queries=50),
+        Capped(CharmerMember(CharacterEdit(readable=True), positions=5, max_edits=10), 300),
         Latent(),
         # Scores can mislead in ways that no test shows, so the last member never reads them.
-        MenuMember("label-only", together, (), label_queries=400),
+        MenuMember("label-only", together, (), label_queries=200),
     ]
-    return PrintableAttack(goal, constraints, together, StandardSearch(members, seed=seed))
+    return PrintableAttack(goal, constraints, together, StandardSearch(members, phrases, seed))
 
 
 class Standard(AttackRecipe):
@@ -111,15 +138,17 @@ class Standard(AttackRecipe):
 
     needs = "labels"
     traits = Traits(searches_bare_model=True, usual_queries=(30, 1_500, STANDARD_BUDGET))
-    version = 1
+    version = 2
     """Rises with any change to the members or the limits, since figures of two versions cannot be compared."""
 
     @staticmethod
-    def build(model_wrapper: Any, *, seed: int | None = None) -> Attack:
+    def build(model_wrapper: Any, *, phrases: Phrases = None, seed: int | None = None) -> Attack:
         """Makes the attack.
 
         Args:
             model_wrapper: The victim.
+            phrases: Remarks to pad with, for a task whose labels the built-in ones could change.
             seed: With the text, it decides every random choice. None follows TextAttack's `--random-seed`.
         """
-        return _ensemble(classification_goal(as_wrapper(model_wrapper), None, query_budget=STANDARD_BUDGET), seed, [])
+        goal = classification_goal(as_wrapper(model_wrapper), None, query_budget=STANDARD_BUDGET)
+        return _ensemble(goal, seed, phrases, [])

@@ -49,7 +49,10 @@ def resume(folder: RunFolder, earlier: Record, present: Record, setup: Setup, wo
             what = "the model's answers" if name == record.undefended else f"defense {name}, or the model behind it"
             raise OtherRunError(f"{folder.path} holds a run that differs in {what}; choose a new folder")
     for name, entry in setup.attacks.items():
-        if not isinstance(entry, str) and name not in risen and not _attacks_alike(name, folder, record, worker):
+        if name in risen or name not in earlier.attacks:
+            continue
+        is_alike = _version(name, earlier) == _version(name, present)
+        if not (is_alike and (isinstance(entry, str) or _attacks_alike(name, folder, record, worker))):
             raise OtherRunError(f"{folder.path} holds a run that differs in attack {name}; choose a new folder")
     if moved := folder.remove(lambda trial: trial.defense in upgraded or trial.attack in risen, keep=True):
         names = [*(f"{name} (now version {_version(name, present)})" for name in risen), *upgraded]
