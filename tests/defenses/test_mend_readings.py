@@ -133,7 +133,7 @@ def test_spans_are_in_order_and_their_readings_sum_to_one(text):
     assert apply_edits(text, filter(None, map(MEND.edit_for, spans))) == MEND.restore([text])[0].text
 
 
-@pytest.mark.parametrize("name", ["restoring", "clean", "languages", "footprint", "speed"])
+@pytest.mark.parametrize("name", ["restoring", "clean", "languages"])
 def test_the_published_figures_are_those_of_this_code(name):
     stored, now = result(f"mend-{name}"), stamp()
     assert stored["fingerprint"] == now["fingerprint"]

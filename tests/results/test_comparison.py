@@ -63,3 +63,17 @@ def test_a_filter_that_blocks_everything_is_not_harder_to_fool(plant):
     assert "not ranked" in verdict
     assert "harder" not in verdict
     assert "hardest" not in verdict
+
+
+def test_two_versions_of_an_attack_are_never_compared(cli, plant):
+    tries, newer = {"none": [5] * 100}, {"attack standard": "version 2"}
+    old = plant(LAST_WEEK, "old", tries=tries).path
+    new = plant({"none": "f" * 100}, "new", tries=tries, fingerprints=newer).path
+    assert "Attacks: version 1 of evader; version 2 of standard." in " ".join(cli("report", new)[1].split())
+    out = " ".join(cli("report", old, new)[1].split())
+    assert "about as easy to fool as" in out
+    assert f"left out: standard is at version 1 in {old} and version 2 in {new}" in out
+    assert cli("report", new, "--no-worse-than", old)[0] == 3
+    assert cli("report", new, "--no-worse-than", old, "--gate-level", 10)[0] == 0
+    code, _, errors = cli("report", plant(LAST_WEEK, "alone").path, new)
+    assert (code, "standard is at version 1" in errors) == (1, True)

@@ -122,3 +122,13 @@ def test_an_attack_that_beats_a_guaranteed_text_is_named():
     trials = [replace(ATTACKED, guaranteed=True, trick="synonym")]
     warnings = summarise(trials, Record(class_names=("bad", "good"), classes=2), {}).warnings
     assert ["1 guaranteed text, with synonym" in w.message for w in warnings if w.check == "guarantee"] == [True]
+
+
+def test_outdated_trials_take_their_times_along(plant):
+    folder = RunFolder(plant({"none": "fh", "mend": "hh"}).path)
+    folder.count_sent(7)
+    again = [trial for trial in folder.trials() if trial.defense == "mend"]
+    folder.remove(lambda trial: trial.defense == "mend", keep=True)
+    folder.append(again[0].cell, again, {"restored": 2, "defense_seconds": 1})
+    assert [cell.defense_seconds for cell in folder.summary().cells] == [0.002, 0.5]
+    assert folder.summary().texts_sent == 7

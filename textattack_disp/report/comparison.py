@@ -7,7 +7,7 @@ from statistics import fmean
 
 from textattack_disp.options import THREATS
 from textattack_disp.report.plots import Curves, curves
-from textattack_disp.report.tables import Table, measure, notes
+from textattack_disp.report.tables import Table, attack_versions, measure, notes
 from textattack_disp.report.verdict import Verdict
 from textattack_disp.results.figures import Summary
 from textattack_disp.results.folder import RunFolder
@@ -116,7 +116,9 @@ class Standings:
         models = "; ".join(f"{name} is {record.model}" for name, record in records.items() if name != record.model)
         n, rows = len(self._paired.keys), len(next(iter(self._rows.values())))
         return (
-            f"Threat model: {threat} ({THREATS[threat]}). {f'Victims: {models}. ' if models else ''}"
+            f"Threat model: {threat} ({THREATS[threat]}). "
+            f"{attack_versions(next(iter(records.values())), [level.attack for level in self.levels])}"
+            f"{f'Victims: {models}. ' if models else ''}"
             f"Data: {listed(list(dict.fromkeys(record.data for record in records.values())))}, n = {n}"
             f"{f', of which {rows} are attacked' if rows < n else ''}. Brackets hold 95% intervals."
         )

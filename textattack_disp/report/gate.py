@@ -101,6 +101,10 @@ def _left(summary: Summary, row: DefenseFigures, wanted: str | None) -> tuple[fl
 def _regressions(run: Run, stored: RunFolder, row: DefenseFigures, level: Level | None) -> Iterator[str]:
     paired = PairedRuns({"stored": stored, "new": RunFolder(run.path)})
     group = "none" if row.defense == run.figures.settings.undefended else row.defense, row.threat
+    # Or the gate would pass on the weaker attacks alone.
+    if paired.other_versions and (not level or level.attack in paired.other_versions):
+        yield f"cannot be held against {stored.path}, since {listed(paired.version_notes())}"
+        return
     if group not in paired.groups or (level and (level.attack, *group) not in paired.cells):
         yield f"has not met the same attack in {stored.path}"
         return

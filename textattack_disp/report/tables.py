@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from more_itertools import map_reduce
+
 from textattack_disp.options import THREATS
-from textattack_disp.registry.attacks import STANDARD_BUDGET
+from textattack_disp.registry.attacks import ATTACKS, STANDARD_BUDGET
+from textattack_disp.registry.options import split_options
 from textattack_disp.results.figures import CellFigures, DefenseFigures, Summary
 from textattack_disp.results.record import Record
 from textattack_disp.results.statistics import Figure
@@ -80,9 +83,17 @@ def provenance(summary: Summary, threat: str) -> str:
         limits.append(f"aiming at the class {record.class_names[record.targeted_class]}")
     return (
         f"Threat model: {', '.join([f'{threat} ({THREATS[threat]})', *limits])}. "
+        f"{attack_versions(record, [cell.attack for cell in cells])}"
         f"Victim: {', '.join([record.model, *chosen])}. "
         f"Data: {record.data}{f' ({record.split})' if record.split else ''}, n = {sizes}. Brackets hold 95% intervals."
     )
+
+
+def attack_versions(record: Record, attacks: Sequence[str]) -> str:
+    """Figures under two versions of an attack cannot be compared. Of other people's attacks, the version is unknown."""
+    ours = [name for name in dict.fromkeys(attacks) if split_options(name)[0] in ATTACKS.own]
+    named = [f"{number} of {listed(names)}" for number, names in map_reduce(ours, record.attack_version).items()]
+    return f"Attacks: version {'; version '.join(named)}. " if named else ""
 
 
 def notes(summary: Summary) -> list[str]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from textattack_disp.registry.options import split_options
 from textattack_disp.results.figures import Alert, CleanEdits
 from textattack_disp.results.outcomes import ByExample, Cells, Key, Outcomes
 from textattack_disp.results.record import Record
@@ -22,8 +21,8 @@ _FLAT_LEAD = 1e-3
 
 def find_warnings(outcomes: Outcomes, edits: Mapping[str, CleanEdits]) -> list[Alert]:
     cells, record, clean = outcomes.cells, outcomes.record, outcomes.clean_counts()
-    # The evader reads no scores.
-    leads = record.score_leads if any(split_options(name)[0] != "evader" for name in record.attacks) else ()
+    # An attack that counts its tries sees only the class.
+    leads = () if all(map(outcomes.most_tries, record.attacks)) else record.score_leads
     return [
         *_unanswered(outcomes.unanswered),
         *_labels(clean, record),

@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec import Struct, ValidationError, convert, structs
 
 from textattack_disp.errors import InputError, OtherRunError
-from textattack_disp.files import file_digest, read_json_object, replacing, sole_writer, write_json
+from textattack_disp.files import file_digest, read_json_object, replacing, sole_writer, write_json, write_text
 from textattack_disp.results.figures import Summary, as_json, summary_from_json
 from textattack_disp.results.record import FORMAT_VERSION, Record, read_record
 from textattack_disp.results.trials import Cell, Trial, finished_lines, read_trials
@@ -95,10 +95,11 @@ class RunFolder:
     def remove(self, is_unwanted: Callable[[Trial], object], *, keep: bool = False) -> int:
         """Takes trials out, so that they are run again. With `keep`, they move to outdated.jsonl."""
         lines = zip(finished_lines(self._trials), self.trials(), strict=True)
-        unwanted = {number: line for (number, line), trial in lines if is_unwanted(trial)}
+        unwanted = {number: (line, trial.cell) for (number, line), trial in lines if is_unwanted(trial)}
         if unwanted and keep:
             with self._outdated.open("ab") as file:
-                file.writelines(unwanted.values())
+                file.writelines(line for line, _ in unwanted.values())
+            self._forget_times({cell for _, cell in unwanted.values()})
         if unwanted:
             with replacing(self._trials) as scratch, scratch.open("wb") as file:
                 file.writelines(line for number, line in finished_lines(self._trials) if number not in unwanted)
@@ -123,6 +124,11 @@ class RunFolder:
     def write_summary(self) -> Summary:
         write_json(self._summary, as_json(summary := self.summary()))
         return summary
+
+    def _forget_times(self, cells: set[Cell]) -> None:
+        seconds, sent = self._costs()
+        rows = [{**cell._asdict(), **totals} for cell, totals in seconds.items() if cell not in cells]
+        write_text(self._times, "".join(json.dumps(row) + "\n" for row in [*rows, {"sent": sent or 0}]))
 
     def _costs(self) -> tuple[dict[Cell, Counter[str]], int | None]:
         """Each cell's seconds, and the texts sent to a model function."""

@@ -38,9 +38,17 @@ class PairedRuns:
             bare = run.record.undefended
             run.cells = {c._replace(defense="none") if c.defense == bare else c: rows for c, rows in run.cells.items()}
         first, *others = self.runs.values()
-        self.cells = [cell for cell in first.cells if all(cell in run.cells for run in others)]
+        self._common = [cell for cell in first.cells if all(cell in run.cells for run in others)]
+        self.other_versions = {
+            attack: listed([f"version {run.record.attack_version(attack)} in {n}" for n, run in self.runs.items()])
+            for attack in dict.fromkeys(cell.attack for cell in self._common)
+            if len({run.record.attack_version(attack) for run in self.runs.values()}) > 1
+        }
+        """The attacks that are left out, since a stronger version would pass for a weaker model."""
+        self.cells = [cell for cell in self._common if cell.attack not in self.other_versions]
         if not self.cells:
-            raise InputError("the runs have no attack, defence and threat model in common")
+            causes = "".join(f"; {line}" for line in self.version_notes())
+            raise InputError(f"the runs have no attack, defence and threat model in common{causes}")
         shared = set.intersection(*(set(run.shared_examples(self.cells)) for run in self.runs.values()))
         self.keys = [
             key
@@ -76,19 +84,24 @@ class PairedRuns:
     def other_attacker(self, name: str, since: str) -> list[str]:
         """What differs between the attackers that two runs met."""
         own, theirs = self.runs[name].record, self.runs[since].record
-        # An attack's mark changes with its version and its code.
+        # An attack's mark changes with its code.
         marks = dict.fromkeys(f"attack {cell.attack}" for cell in self.cells)
         changed = [f"the {mark}" for mark in marks if own.fingerprints.get(mark) != theirs.fingerprints.get(mark)]
         target = ["target_class"] if own.targeted_class != theirs.targeted_class else []
         return [*self._differing(AttackOptions, name, since), *target, *changed]
 
+    def version_notes(self) -> list[str]:
+        advice = "to bring the older run up to date, repeat its command"
+        return [f"{attack} is at {versions} ({advice})" for attack, versions in self.other_versions.items()]
+
     def warnings(self, *, is_one_model: bool) -> Iterator[str]:
         """Different models are each read in their own way, which is no cause for a warning."""
         first, cell = next(iter(self.runs)), self.cells[0]
+        yield from (f"An attack is left out: {line}." for line in self.version_notes())
         for name, run in self.runs.items():
             if spare := len(run.cells[cell]) - len(self.keys):
                 yield f"{name} has {counted(spare, 'example')} that another run lacks; only the shared ones count."
-            if spare := len(run.cells) - len(self.cells):
+            if spare := len(run.cells) - len(self._common):
                 yield f"{name} has {counted(spare, 'combination')} of attack and defence that another run lacks."
             reading = self._differing(ModelOptions, name, first) if is_one_model else []
             if differing := reading + self.other_attacker(name, first):

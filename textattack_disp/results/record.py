@@ -9,6 +9,7 @@ import msgspec
 from textattack_disp.data.labels import class_key
 from textattack_disp.errors import InputError, OtherRunError
 from textattack_disp.options import Description, Names
+from textattack_disp.registry.attacks import split_version
 from textattack_disp.results.trials import Cell
 
 FORMAT_VERSION = 4
@@ -60,6 +61,9 @@ class Record(Description):
     @property
     def lacks_guard(self) -> bool:
         return bool(self.guard_note) and not any(name.startswith("guard") for name in self.defenses)
+
+    def attack_version(self, attack: str) -> int:
+        return split_version(self.fingerprints.get(f"attack {attack}"))[1]
 
     @property
     def positive_class(self) -> int | None:

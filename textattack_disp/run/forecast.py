@@ -6,7 +6,7 @@ from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from textattack_disp.registry.attacks import STANDARD_BUDGET
+from textattack_disp.registry.attacks import ATTACKS
 from textattack_disp.results.wording import counted, duration
 from textattack_disp.run.failures import each_or_error
 from textattack_disp.run.setup import Setup
@@ -16,10 +16,7 @@ from textattack_disp.victims.base import as_input, fields_of
 if TYPE_CHECKING:
     from textattack_disp.run.victim import AuditedModel
 
-# The queries of one search where a text falls early, where it holds, and at the very most; the last of the evader's
-# confirm a win. Which of the first two a model is nearer shows only once it is attacked.
-_USUAL = {"evader": (8, 101, 110), "standard": (30, 1_500, STANDARD_BUDGET), "disguise": (30, 1_500, inf)}
-# The attack's own time for a query, in those two cases.
+# The attack's own time for a query, where a text falls early and where it holds.
 _OWN_SECONDS = (0.002, 0.005)
 _SEARCHES_BEFORE_REVISING = 12
 
@@ -35,15 +32,18 @@ class Forecast:
             for case in task.cases
             if case.example in missing and not case.is_spared and (cell.target, case.example) not in task.known
         }
-        self._left = len(searches) if setup.attacks.keys() <= _USUAL.keys() else 0
+        usual = {name: traits.usual_queries for name, traits in setup.traits.items() if traits.usual_queries}
+        # With options of its own, an attack has no usual cost.
+        is_usual = all(name in usual and name in ATTACKS and entry == name for name, entry in setup.attacks.items())
+        self._left = len(searches) if is_usual else 0
         self._done = self._queries = 0
         self._cells_left = [len(task.missing) for task in tasks]
         if self._left:
-            # Against a defence, `standard` also searches the bare model, unless the run has just done so.
-            searches |= {((attack, "none"), example) for (attack, _), example in searches if attack == "standard"}
+            # Each text is searched on the bare model once, however many defences there are.
+            searches |= {((a, "none"), example) for (a, _), example in searches if setup.traits[a].searches_bare_model}
             budget = setup.options.query_budget or inf
             each = max(_seconds_a_text(subject, probe_seconds), 1 / (setup.options.rate or inf))
-            falls, holds, cap = (sum(min(budget, _USUAL[a][end]) for (a, _), _ in searches) for end in range(3))
+            falls, holds, cap = (sum(min(budget, usual[a][end]) for (a, _), _ in searches) for end in range(3))
             ends = list(zip((falls, holds), _OWN_SECONDS, strict=True))
             queries = " to ".join(dict.fromkeys(_rounded(queries) for queries, _ in ends))
             times = " to ".join(dict.fromkeys(duration(queries * (each + own)) for queries, own in ends))

@@ -58,19 +58,18 @@ def run_trials(setup: Setup, source: Any, folder: RunFolder, progress: Progress)
 
     for name, entry in setup.defenses.items():
         check_defense(name, entry)
-    for name, entry in setup.attacks.items():
-        # A mistyped name should not wait for a model to load and a guard to be fitted.
-        load_recipe(name, entry, {}, None)
-    setup = _settled(setup, earlier)
+    # The traits decide the sample, and a worker then gives each recipe the rows that are left over.
+    traits = {name: load_recipe(name, entry, {}, None).traits for name, entry in setup.attacks.items()}
+    setup = _settled(replace(setup, traits=traits), earlier)
     subject = load_subject(setup)
     data = data or read_labelled(source, options, [options.head] if options.head else subject.heads)
     start = _Start(setup, source, data, subject, folder, cluster)
     try:
         try:
-            start.run(progress)
+            start.run(earlier, progress)
         except StaleAnswersError:
             _log.warning("The cache held another model's answers, so the trials that used them are run again.")
-            start.run(progress)
+            start.run(folder.earlier_record(), progress)
     finally:
         if subject.service:
             subject.service.cache.close()
@@ -88,18 +87,17 @@ class _Start:
         self._subject, self._folder, self._cluster = subject, folder, cluster
         self._sent = 0
 
-    def run(self, progress: Progress) -> None:
+    def run(self, earlier: Record | None, progress: Progress) -> None:
         from textattack_disp.run.guarding import with_guard
         from textattack_disp.run.worker import Worker
 
         subject, folder, options = self._subject, self._folder, self._setup.options
-        earlier = folder.earlier_record()
         probe = make_probe(self._data, options, earlier.unstable.get("none") if earlier else None)
         began = perf_counter()
         subject.try_on(probe)
         probe_seconds = perf_counter() - began
         data = without_unlabelled(self._data, subject.victim.class_names, options.label_map)
-        sample = draw_cases(data, subject, options, earlier)
+        sample = draw_cases(data, subject, self._setup, earlier)
         setup = replace(self._setup, harmless=sample.harmless, target_class=sample.targeted_class)
         setup, guards, note = with_guard(setup, sample, subject, folder)
         worker = Worker(setup, probe, subject)
@@ -107,6 +105,7 @@ class _Start:
         warn_of_labels(sample.cases, subject)
         record = replace(self._record(setup, worker, data, sample), guard_note=note)
         with folder.locked():
+            # Another process may have written to the folder since it was first read.
             if earlier := folder.earlier_record():
                 folder.drop_unfinished_lines()
                 named = {name: self._setup.defenses[name] for name in setup.defenses}

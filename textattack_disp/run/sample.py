@@ -14,6 +14,7 @@ from textattack_disp.registry.options import split_options
 from textattack_disp.results.checks import near_chance
 from textattack_disp.results.outcomes import text_key
 from textattack_disp.results.record import Record
+from textattack_disp.run.setup import Setup
 from textattack_disp.run.tasks import Case
 from textattack_disp.victims.base import as_input
 
@@ -72,9 +73,9 @@ def make_probe(data: Data, options: Description, is_random: bool | None = None) 
     return FirstTexts([as_input(e.texts) for e in tried], data.label_column, names, bool(mapped), is_random)
 
 
-def draw_cases(data: Data, subject: "AuditedModel", options: Description, earlier: Record | None) -> Sample:
+def draw_cases(data: Data, subject: "AuditedModel", setup: Setup, earlier: Record | None) -> Sample:
     """A run that has begun keeps its sample."""
-    names = subject.victim.class_names
+    names, options = subject.victim.class_names, setup.options
     classes = class_numbers(data.examples, names, options.label_map)
     only, target = (
         None if name is None else named_class(name, flag, data.examples, classes, names)
@@ -94,7 +95,7 @@ def draw_cases(data: Data, subject: "AuditedModel", options: Description, earlie
         cases = rows[: options.limit]
     else:
         cases = attackable[: options.limit]
-        cases += spared[: earlier.spared if earlier else _spared_count(rows, cases, spared, options)]
+        cases += spared[: earlier.spared if earlier else _spared_count(rows, cases, spared, setup)]
     judged = {text_key(case.texts) for case in cases}
     others = [row for row in rows if text_key(row.texts) not in judged]
     return Sample(sorted(cases, key=lambda case: case.example), others, only, target)
@@ -106,15 +107,17 @@ def _spelling(example: Example, label: int) -> str | int | float | None:
     return None if str(written) == str(label) else written
 
 
-def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequence[Case], options: Description) -> int:
+def _spared_count(rows: Sequence[Case], attacked: Sequence[Case], spared: Sequence[Case], setup: Setup) -> int:
     """As many as were drawn on the way to the attacked rows, so that the sample has the file's mix of classes."""
+    options = setup.options
     is_whole = len(attacked) + len(spared) == len(rows)
     count = len(spared) if is_whole else rows.index(attacked[-1]) + 1 - len(attacked)
     if options.limit:
         count = min(max(count, min(len(spared), 1)), _SPARED_FOR_EACH_ATTACKED * options.limit)
-    names = {split_options(name)[0] for name in (*options.attacks, *(options.defenses or ["guard"]))}
-    kept_out = min(_FEWEST_PADDING_ROWS, len(spared) // 4) if "evader" in names else 0
-    if "guard" in names and not is_whole and len(spared) >= _FEWEST_GUARD_ROWS + _FEWEST_PADDING_ROWS:
+    pads = any(traits.pads_with_rows for traits in setup.traits.values())
+    kept_out = min(_FEWEST_PADDING_ROWS, len(spared) // 4) if pads else 0
+    fits_guard = any(split_options(name)[0] == "guard" for name in setup.defenses)
+    if fits_guard and not is_whole and len(spared) >= _FEWEST_GUARD_ROWS + _FEWEST_PADDING_ROWS:
         kept_out = max(_FEWEST_GUARD_ROWS, min(_PADDING_ROWS, len(spared) // 2))
     return count if options.only_class is None else min(count, len(spared) - kept_out)
 

@@ -1,12 +1,13 @@
 """A run's options together with the live objects that they name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from textattack_disp.errors import InputError
 from textattack_disp.options import Options
+from textattack_disp.registry.attacks import Traits
 from textattack_disp.results.trials import Cell
 
 
@@ -25,6 +26,8 @@ class Setup:
     harmless: Sequence[str] = ()
     """Rows outside the sample, for an attacker to pad with."""
     target_class: int | None = None
+    traits: Mapping[str, Traits] = field(default_factory=dict)
+    """What each attack says of itself."""
 
     def __post_init__(self) -> None:
         if not self.cells:

@@ -11,7 +11,7 @@ from textattack_disp.errors import describe
 from textattack_disp.models.encoder import forget_windows
 from textattack_disp.models.meaning import load_similarity
 from textattack_disp.options import AttackOptions
-from textattack_disp.registry.options import split_options
+from textattack_disp.registry.attacks import Traits
 from textattack_disp.results.trials import SPARED, UNANSWERED, Cell, Trial
 from textattack_disp.run.attacks import BuiltAttack, aim, run_attacks, seed_globally
 from textattack_disp.run.defenses import load_contenders
@@ -47,8 +47,7 @@ class Worker:
 
     def __init__(self, setup: Setup, probe: FirstTexts, subject: AuditedModel | None = None) -> None:
         self._setup, options = setup, setup.options
-        # The evader keeps every word, so a sentence encoder has nothing to say of its texts.
-        is_compared = any(split_options(name)[0] != "evader" for name in setup.attacks)
+        is_compared = any(setup.traits.get(name, Traits()).needs_similarity for name in setup.attacks)
         self._similarity = load_similarity(options.similarity if is_compared else "none")
         shared = _shared_options(setup)
         self.recipes = {name: load_recipe(name, e, shared, self._similarity) for name, e in setup.attacks.items()}
