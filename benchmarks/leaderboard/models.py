@@ -48,7 +48,7 @@ def describe(task: Task, name: str) -> dict[str, Any]:
     """What a summary keeps of a trained folder, which is too large to commit."""
     folder = task.folder(name)
     if name == "guard":
-        return {"digest": file_digest(folder / GUARD_FILE)[:16]} | read_json_object(folder / GUARD_FILE)["fit"]
+        return {"digest": file_digest(folder / GUARD_FILE)[:16], **read_json_object(folder / GUARD_FILE)["fit"]}
     record = folder / "hardening.json"
     return {"digest": folder_digest(folder)} | (read_json_object(record)["training"] if record.exists() else {})
 

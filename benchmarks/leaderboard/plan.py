@@ -16,7 +16,7 @@ TFIDF = "word TF-IDF"
 # Columns that are adaptive attacks of these names.
 ATTACKS = ("evader", "standard", "synonym")
 
-Sizes = Mapping[str, int]
+Sizes = dict[str, int]
 
 
 @dataclass(frozen=True)
