@@ -47,3 +47,15 @@ def test_options_narrow_what_is_doubted():
 def test_both_halves_of_a_pair_are_read():
     model = load_defense("doubt").wrap(lambda pairs: counting({"bed"})([second for _, second in pairs]))
     assert [answer.rejected for answer in model([("so b*d", "fine"), ("fine", "so b*d")])] == [False, True]
+
+
+def test_a_search_for_one_class_asks_about_rivals_only_where_the_mended_text_has_it():
+    asked = []
+    model = load_defense("doubt").wrap(lambda texts: asked.extend(texts) or counting({"bed", "terrible"})(texts))
+    texts = ["a t3rr1ble wrd", "it was b*d", "no l*ck", "fine"]
+    whole = [answer.label for answer in model(texts)]
+    assert whole == [1, None, 0, 0]
+    assert [answer.label for answer in model.predict_hits(texts, lambda label: label == 0)] == [None, None, 0, 0]
+    asked.clear()
+    assert [answer.label for answer in model.predict_hits(texts[1:], lambda label: label == 1)] == [None] * 3
+    assert len(asked) == 3

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from textattack_disp.defenses.defended import Defended
 from textattack_disp.errors import InputError
 from textattack_disp.text.words import find_words
-from textattack_disp.victims.base import Input, Victim
+from textattack_disp.victims.base import Goal, Input, Victim
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import ScoreOptions
 
@@ -46,6 +46,10 @@ class Defense(ABC):
             texts: Strings, or tuples of two for pairs.
         """
         return victim(texts)
+
+    def _defend_hits(self, victim: Victim, texts: Sequence[Input], goal: Goal) -> Sequence[Any]:
+        """As `defend`, but it may give None for a text once that is sure to miss the goal."""
+        return self.defend(victim, texts)
 
     def wrap(
         self, model: Any, *, scores: str | None = None, head: str | None = None, cutoff: float | None = None

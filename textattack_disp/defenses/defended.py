@@ -1,7 +1,8 @@
 """A victim behind a defence, which is a victim again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 from typing import Any, Protocol
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from textattack_disp.errors import InputError
 from textattack_disp.victims.answers import as_answers
-from textattack_disp.victims.base import Input, Prediction, Victim
+from textattack_disp.victims.base import Goal, Input, Prediction, Victim
 from textattack_disp.victims.scores import ScoreOptions, ScoreReader
 
 
@@ -20,6 +21,8 @@ class Decider(Protocol):
     is_local: bool
 
     def defend(self, victim: Victim, texts: Sequence[Input]) -> Sequence[Any]: ...
+
+    def _defend_hits(self, victim: Victim, texts: Sequence[Input], goal: Goal) -> Sequence[Any]: ...
 
 
 class Defended(Victim):
@@ -45,8 +48,19 @@ class Defended(Victim):
         return self.victim.class_names
 
     def predict(self, texts: Sequence[Input]) -> list[Prediction]:
+        return self._decided(texts, self.defense.defend)
+
+    def predict_hits(self, texts: Sequence[Input], goal: Goal) -> list[Prediction]:
+        # A user's subclass may decide in its own way, and a random model's later draws hang on its earlier ones.
+        if self.is_random or not self.defense.is_local:
+            return self.predict(texts)
+        return self._decided(texts, partial(self.defense._defend_hits, goal=goal))
+
+    def _decided(
+        self, texts: Sequence[Input], defend: Callable[[Victim, Sequence[Input]], Sequence[Any]]
+    ) -> list[Prediction]:
         watched, began = _Watched(self.victim), perf_counter()
-        decisions = list(self.defense.defend(watched, texts))
+        decisions = list(defend(watched, texts))
         self.seconds += perf_counter() - began - watched.seconds
         if len(decisions) != len(texts):
             raise InputError(f"the defence returned {len(decisions)} decisions for {len(texts)} texts")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from textattack_disp.defenses.base import Defense, checked_threshold
 from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.defenses.mend.loading import mend
 from textattack_disp.text.edits import Edit, apply_edits
-from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
+from textattack_disp.victims.base import Goal, Input, Prediction, Victim, as_input, fields_of
 
 THRESHOLD = 0.0007
 # The most rival readings of one text, and of one span, that the model is asked about.
@@ -59,38 +60,57 @@ class Doubt(Defense):
             victim: Any classifier.
             texts: Strings, or tuples of two for pairs.
         """
-        cases = [_Case(fields_of(text), self._mend, self.threshold) for text in texts]
-        answers: dict[Input, Prediction] = {}
-        for asking in (_Case.alone, _Case.together):
-            new = [text for case in cases for text in asking(case, answers) if text not in answers]
-            if new := list(dict.fromkeys(new)):
-                answers.update(zip(new, victim.predict(new), strict=True))
+        return self._decide(victim, self._cases(texts), {})
+
+    def _defend_hits(self, victim: Victim, texts: Sequence[Input], goal: Goal) -> list[Prediction | None]:
+        """A rival can only reject a text, so none is needed where the mended text misses the goal."""
+        cases, answers = self._cases(texts), dict[Input, Prediction]()
+        _ask(victim, [case.mended for case in cases], answers)
+        hits = [case for case in cases if (label := answers[case.mended].label) is not None and goal(label)]
+        decided = dict(zip(hits, self._decide(victim, hits, answers), strict=True))
+        return list(map(decided.get, cases))
+
+    def _cases(self, texts: Sequence[Input]) -> list["_Case"]:
+        return [_Case(fields_of(text), self._mend, self.threshold) for text in texts]
+
+    def _decide(self, victim: Victim, cases: Sequence["_Case"], answers: dict[Input, Prediction]) -> list[Prediction]:
+        _ask(victim, [text for case in cases for text in case.alone()], answers)
+        _ask(victim, [text for case in cases for text in case.together(answers)], answers)
         return [case.decision(answers) for case in cases]
+
+
+def _ask(victim: Victim, texts: Sequence[Input], answers: dict[Input, Prediction]) -> None:
+    if new := [text for text in dict.fromkeys(texts) if text not in answers]:
+        answers.update(zip(new, victim.predict(new), strict=True))
 
 
 class _Case:
     """One input, with its mended form and its rival readings."""
 
     def __init__(self, fields: tuple[str, ...], reader: Mend, threshold: float) -> None:
-        self._fields, self._restorations = fields, reader.restore(fields)
-        self._mended = as_input([restoration.text for restoration in self._restorations])
+        self._fields, self._reader, self._threshold = fields, reader, threshold
+        self._restorations = reader.restore(fields)
+        self.mended = as_input([restoration.text for restoration in self._restorations])
+        self._together: list[Input] = []
+
+    @cached_property
+    def _rivals(self) -> dict[_Rival, Input]:
         rivals = [
             _Rival(index, edit)
-            for index, field in enumerate(fields)
-            for edit in _readings(field, reader)
-            if edit.score > threshold
+            for index, field in enumerate(self._fields)
+            for edit in _readings(field, self._reader)
+            if edit.score > self._threshold
         ]
         likeliest = sorted(rivals, key=lambda rival: -rival.edit.score)
         written = ((rival, self._written([rival])) for rival in likeliest)
-        self._rivals = dict(islice(((rival, text) for rival, text in written if text != self._mended), _MOST_RIVALS))
-        self._together: list[Input] = []
+        return dict(islice(((rival, text) for rival, text in written if text != self.mended), _MOST_RIVALS))
 
-    def alone(self, answers: Mapping[Input, Prediction]) -> list[Input]:
-        return [self._mended, *self._rivals.values()]
+    def alone(self) -> list[Input]:
+        return [self.mended, *self._rivals.values()]
 
     def together(self, answers: Mapping[Input, Prediction]) -> list[Input]:
         """With classes alone there is no telling which reading is the most contrary, so it is the likeliest."""
-        first = answers[self._mended]
+        first = answers[self.mended]
         if first.label is None or self._is_doubted(answers):
             return []
 
@@ -105,12 +125,12 @@ class _Case:
         return self._together
 
     def decision(self, answers: Mapping[Input, Prediction]) -> Prediction:
-        answer = answers[self._mended]
+        answer = answers[self.mended]
         kept = Prediction(None, is_cut=answer.is_cut) if self._is_doubted(answers) else answer
         return replace(kept, restorations=self._restorations)
 
     def _is_doubted(self, answers: Mapping[Input, Prediction]) -> bool:
-        label = answers[self._mended].label
+        label = answers[self.mended].label
         return any(answers[text].label != label for text in (*self._rivals.values(), *self._together))
 
     def _written(self, rivals: Sequence[_Rival]) -> Input:

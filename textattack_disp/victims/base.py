@@ -1,7 +1,7 @@
 """The one interface of a hub model, a function, a service and a defended model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A text, or a sentence pair.
 Input = str | Sequence[str]
+# Whether a class is one that an attacker is after.
+Goal = Callable[[int], bool]
 
 AFRESH = ContextVar("AFRESH", default=False)
 
@@ -114,6 +116,15 @@ class Victim(ABC):
         Args:
             texts: Strings, or tuples of two for pairs.
         """
+
+    def predict_hits(self, texts: Sequence[Input], goal: Goal) -> list[Prediction]:
+        """`predict` for a search that reads no scores. To save time, a text that misses the goal may show as rejected.
+
+        Args:
+            texts: Strings, or tuples of two for pairs.
+            goal: Says whether a class is one that the search is after.
+        """
+        return self.predict(texts)
 
     def reread(self, reading: "ScoreOptions") -> "Victim":
         """The same model, with its outputs read as `reading` says.
