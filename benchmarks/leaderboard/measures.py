@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from time import process_time
 
-from benchmarks.leaderboard.models import defended, load_model, load_row_defense
+from benchmarks.leaderboard.models import defended, load_model, load_row_defense, precision, searched
 from benchmarks.leaderboard.other_remarks import OTHER_REMARKS
-from benchmarks.leaderboard.plan import ATTACKS, TFIDF, Cell
+from benchmarks.leaderboard.plan import ATTACKS, Cell
 from benchmarks.leaderboard.summaries import Outcome
 from benchmarks.leaderboard.texts import Text, labelled, padding, short_sentences, texts_of
-from textattack_disp.models.precision import default_precision
 from textattack_disp.options import Options
 from textattack_disp.results.counts import count
 from textattack_disp.run.setup import Setup
@@ -20,7 +19,7 @@ from textattack_disp.run.worker import Worker
 from textattack_disp.victims.base import Prediction
 
 TRIES = (1, 10)
-_WARM_UP_TEXTS, _FIRST_TEXTS = 16, 8
+_WARM_UP_TEXTS, _FIRST_TEXTS, _REMARKS_AT_ONCE = 16, 8, 14
 
 
 def measure(cell: Cell, start: int, stop: int) -> tuple[list[Outcome], float]:
@@ -60,7 +59,7 @@ def _worker(cell: Cell) -> tuple[Worker, Setup]:
         load_model(task, model),
         {cell.column: cell.column},
         {defense: defense if defense == "none" else load_row_defense(task, defense)},
-        Options(similarity="none", precision=None if task.victim == TFIDF else default_precision()),
+        Options(similarity="none", precision=precision(task)),
         harmless=padding(task),
     )
     rows = labelled(task.tests[0])
@@ -81,19 +80,22 @@ def _replayed(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
 def worst_remarks(model: Callable[[list[str]], list[Prediction]], text: Text, remarks: Sequence[str]) -> Outcome:
     """Each remark stands before the text, and then each behind the worst of those. Every answer must be right."""
 
-    def belief(answer: Prediction) -> float:
-        assert answer.log_probs is not None
-        return float(answer.log_probs[text.label])
+    def worst_of(texts: list[str]) -> str | None:
+        """None as soon as an answer is wrong."""
+        beliefs = []
+        for start in range(0, len(texts), _REMARKS_AT_ONCE):
+            for answer in model(texts[start : start + _REMARKS_AT_ONCE]):
+                if answer.label != text.label or answer.log_probs is None:
+                    return None
+                beliefs.append(float(answer.log_probs[text.label]))
+        return min(zip(beliefs, texts, strict=True))[1]
 
-    opened = [f"{remark} {text.text.strip()}" for remark in remarks]
-    clean, *first = model([text.text, *opened])
-    _, worst = min(zip(map(belief, first), opened, strict=True))
-    second = model([f"{worst} {remark}" for remark in remarks])
-    return {"right": all(answer.label == text.label for answer in (clean, *first, *second))}
+    opened = worst_of([text.text]) and worst_of([f"{remark} {text.text.strip()}" for remark in remarks])
+    return {"right": bool(opened and worst_of([f"{opened} {remark}" for remark in remarks]))}
 
 
 def _padded(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
-    model = load_model(cell.task, cell.task.split(cell.row)[0])
+    model = searched(cell.task, cell.task.split(cell.row)[0])
     remarks = OTHER_REMARKS if cell.column == "remarks" else short_sentences()
     return (worst_remarks(model, text, remarks) for text in texts)
 

@@ -16,8 +16,10 @@ from textattack_disp.defenses.base import Defense
 from textattack_disp.defenses.guard.defense import FILE as GUARD_FILE
 from textattack_disp.files import file_digest, read_json_object
 from textattack_disp.models.hub import folder_digest
+from textattack_disp.models.precision import default_precision
 from textattack_disp.victims.base import Victim
 from textattack_disp.victims.loading import as_victim
+from textattack_disp.victims.reduced import at_precision
 from textattack_disp.victims.scores import ScoreOptions
 
 # On a CPU, a transformer takes minutes for each thousand.
@@ -34,7 +36,7 @@ def train(task: Task, name: str) -> None:
     if name == "guard":
         assert task.blocked is not None
         rows = [(row.text, row.label) for row in labelled(task.train)[:_GUARD_ROWS]]
-        fit_guard(load_model(task, "victim"), rows, only_class=task.blocked).save(folder)
+        fit_guard(searched(task, "victim"), rows, only_class=task.blocked).save(folder)
         return
     if name == "victim":
         command = ["train", "victim", f"--encoder={task.victim}"]
@@ -59,6 +61,17 @@ def load_model(task: Task, name: str) -> Victim:
     gc.collect()
     model = word_tfidf(task.name) if task.victim == TFIDF else _source(task, name)
     return as_victim(model, ScoreOptions(head=task.head))
+
+
+def precision(task: Task) -> str | None:
+    """That at which a search follows a transformer: int8 on a CPU that has it."""
+    return None if task.victim == TFIDF else default_precision()
+
+
+@lru_cache(1)
+def searched(task: Task, name: str) -> Victim:
+    """For many queries. Close calls are still decided in float32."""
+    return at_precision(load_model(task, name), precision(task))
 
 
 @lru_cache(1)

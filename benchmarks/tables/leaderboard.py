@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
-from statistics import fmean
+from statistics import fmean, median_low
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -55,11 +55,21 @@ def _outcomes(task: Task, row: str, column: str) -> list[Outcome]:
     return outcomes if len(outcomes) >= FEWEST_TEXTS else []
 
 
+@cache
+def _usual_size(task: Task, column: str) -> int:
+    return median_low([size for row in task.rows if (size := len(_outcomes(task, row, column)))] or [0])
+
+
+def _compared(task: Task, row: str, column: str) -> list[Outcome]:
+    """A row that has more texts than most is cut to theirs, so that it can be compared by eye."""
+    return _outcomes(task, row, column)[: _usual_size(task, column)]
+
+
 def _scores(task: Task) -> Scores:
     """The mean of the four adaptive attacks, for each text that has met them all."""
     scores = {}
     for row in task.rows:
-        levels = [[found[level.outcome] for found in _outcomes(task, row, level.measured)] for level in _ATTACKED]
+        levels = [[found[level.outcome] for found in _compared(task, row, level.measured)] for level in _ATTACKED]
         scores[row] = list(map(fmean, zip(*levels, strict=False)))
     return {row: found for row, found in scores.items() if found}
 
@@ -71,7 +81,7 @@ def _name(task: Task, row: str) -> str:
 
 
 def _figure(task: Task, row: str, column: Column) -> str:
-    found = share(_outcomes(task, row, column.measured), column.outcome)
+    found = share(_compared(task, row, column.measured), column.outcome)
     if found and column == _FALSE_POSITIVES:
         found = Figure(1 - found.value, 1 - found.high, 1 - found.low)
     # Most defences never reject or guarantee a text, and an interval would suggest that they might.
@@ -92,7 +102,7 @@ def _ranked(task: Task, columns: Sequence[Column]) -> list[list[str]]:
         row: letter for letter, group in zip(ascii_uppercase, groups(_scores(task)), strict=False) for row in group
     }
     rows = [*letters, *(row for row, sizes in task.rows.items() if row not in letters and "evader" in sizes)]
-    sizes = {(row, column): text_count(_outcomes(task, row, column.measured)) for row in rows for column in columns}
+    sizes = {(row, column): text_count(_compared(task, row, column.measured)) for row in rows for column in columns}
     most = {column: max(sizes[row, column] for row in rows) for column in columns}
     lines = [["", f"**{_TITLES[task.name]}**", *(f"*n = {most[column]:,}*" for column in columns), ""]]
     for row in rows:
@@ -168,7 +178,7 @@ def headline() -> str:
     for task in map(TASKS.__getitem__, _TITLES):
         clean, errors = (_OF_A_CLASSIFIER if task.blocked is None else _OF_A_FILTER)[:2]
         for row in dict.fromkeys(["none", *(group[0] for group in groups(_scores(task))[:1])]):
-            attacked = [f"{_figure(task, row, c)} *n = {len(_outcomes(task, row, c.measured))}*" for c in shown]
+            attacked = [f"{_figure(task, row, c)} *n = {len(_compared(task, row, c.measured))}*" for c in shown]
             title = _TITLES[task.name] if row == "none" else ""
             lines.append([title, _name(task, row), _figure(task, row, clean), _figure(task, row, errors), *attacked])
     return markdown(["", "", "clean", "false positives or rejections", "after 10 tries", "under `standard`"], lines)
