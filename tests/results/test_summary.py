@@ -132,3 +132,8 @@ def test_outdated_trials_take_their_times_along(plant):
     folder.append(again[0].cell, again, {"restored": 2, "defense_seconds": 1})
     assert [cell.defense_seconds for cell in folder.summary().cells] == [0.002, 0.5]
     assert folder.summary().texts_sent == 7
+
+
+def test_one_text_won_back_is_no_certainty(plant):
+    recovered = plant({"none": "fh", "mend": "hh"}).figures.defenses[1].share_recovered
+    assert recovered.low < 0 < recovered.value == 1

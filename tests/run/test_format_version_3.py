@@ -16,6 +16,7 @@ COMMAND = "audit --model mine.py:model --data reviews.jsonl --label-map 1=0,2=1 
 COMMAND += " --query-budget 60 --similarity none --scores logits --out run --attacks standard"
 # They gave false figures, or belonged to a verdict that is gone.
 DROPPED = ("accuracy_by_words", "accuracy_by_queries", "disguised", "disguised_change", "disguised_change_interval")
+DROPPED += ("share_recovered_interval",)
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from textattack_disp.defenses.defended import Defended
 from textattack_disp.defenses.rewriter import Chain, NoDefense, Rewriter
 from textattack_disp.errors import InputError
 from textattack_disp.papers.latent.gradient import VictimGradient
-from textattack_disp.victims.base import Input, Prediction, Victim, as_input, fields_of
+from textattack_disp.victims.base import Goal, Input, Prediction, Victim, as_input, fields_of
 from textattack_disp.victims.loading import as_victim
 from textattack_disp.victims.scores import SMALLEST_PROBABILITY, ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
@@ -39,6 +39,8 @@ class VictimWrapper(ModelWrapper):
 
     true_class: int | None = None
     """That of the example under attack. A rejected text shows as surely this class: the worst that a search can see."""
+    goal: Goal | None = None
+    """Set while a search reads no scores. A defence may then reject a miss without finishing its work on it."""
     last_error: Exception | None = None
     """By this a benchmark tells a failed call from a fault of the attack's own."""
 
@@ -128,6 +130,8 @@ class VictimWrapper(ModelWrapper):
         return [self.tokenizer.convert_ids_to_tokens(ids) for ids in self._source.encode(texts)["input_ids"]]
 
     def _predict(self, texts: Sequence[Input]) -> Sequence[Prediction]:
+        if self.goal and self.true_class is not None and self.as_victim() is self._victim:
+            return self._victim.predict_hits(texts, self.goal)
         return self._victim(texts)
 
     def _as_rows(self, predictions: Sequence[Prediction]) -> Tensor:

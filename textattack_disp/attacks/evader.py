@@ -92,7 +92,8 @@ class TrySearch(SearchMethod):
         queries, made = Queries(self, initial_result), 0
         plans = self.transformation.plans(queries.text, queries.words)
         while batch := list(islice(plans, _batch_size(made, queries.left))):
-            queries.losses(batch)
+            with queries.without_scores():
+                queries.losses(batch)
             for plan in batch:
                 made += 1
                 if queries.flips(plan) and queries.confirms(plan):

@@ -84,6 +84,16 @@ class Queries:
         finally:
             self._ceiling = outer
 
+    @contextmanager
+    def without_scores(self) -> Iterator[None]:
+        """For a search's last part, which is quicker behind some defences. The losses of its misses mean nothing."""
+        if not getattr(self._goal, "target_max_score", None):
+            self.model.goal = lambda label: label != self.label if self.target is None else label == self.target
+        try:
+            yield
+        finally:
+            self.model.goal = None
+
     def losses(self, plans: Sequence[Plan]) -> list[float]:
         """The loss of each plan. One that the queries did not reach gets -inf, and the next call raises."""
         inputs = [self._input(plan) for plan in plans]

@@ -94,6 +94,14 @@ class Capped:
         return None
 
 
+class LabelOnly(MenuMember):
+    """It comes last, so nothing reads the scores of its queries."""
+
+    def find(self, queries: Queries, limit: Limit, rng: Random) -> Plan | None:
+        with queries.without_scores():
+            return super().find(queries, limit, rng)
+
+
 class StandardSearch(MemberSearch):
     def __init__(self, members: Sequence[Member], phrases: Phrases, seed: int | None) -> None:
         super().__init__(members, seed=seed)
@@ -128,7 +136,7 @@ def _ensemble(goal: GoalFunction, seed: int | None, phrases: Phrases, constraint
         Capped(CharmerMember(CharacterEdit(readable=True), positions=5, max_edits=10), 300),
         Latent(),
         # Scores can mislead in ways that no test shows, so the last member never reads them.
-        MenuMember("label-only", together, (), label_queries=200),
+        LabelOnly("label-only", together, (), label_queries=200),
     ]
     return PrintableAttack(goal, constraints, together, StandardSearch(members, phrases, seed))
 

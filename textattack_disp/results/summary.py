@@ -239,9 +239,9 @@ def _against_undefended(
     own, bare, gains = attacked(examples), attacked(undefended), _gains(examples, undefended)
     losses = [row.clean.clean_correct - row.mean for row in bare]
     recovered = ratio([(new.mean - old.mean, loss) for new, old, loss in zip(own, bare, losses, strict=True)])
-    if recovered and (gain := gains["gain"]).value == 0:
+    if recovered and ((gain := gains["gain"]).value == 0 or recovered.low == recovered.high):
         # All resamples may agree, and would claim certainty.
-        recovered = Figure(0.0, *sorted(bound / fmean(losses) for bound in (gain.low, gain.high)))
+        recovered = Figure(recovered.value, *sorted(bound / fmean(losses) for bound in (gain.low, gain.high)))
     before = _by_class(undefended)
     return gains | {
         "false_positive_change": mean_change(false_alarms(examples, record), false_alarms(undefended, record)),
