@@ -41,7 +41,7 @@ def test_it_resumes_on_its_own_sample_and_runs_a_changed_attack_and_defence_of_o
 
     assert sample(toys.trials_in(Path("run"))) == sample(whole)
     assert list(map(json.loads, Path("run/outdated.jsonl").read_text().splitlines())) == whole[:7]
-    assert Run("run").summary["settings"]["fingerprints"]["attack standard"] == "version 2"
+    assert Run("run").figures.settings.attack_version("standard") == 2
 
 
 def test_a_changed_defence_of_ours_alone_leaves_the_other_trials(cli):

@@ -21,7 +21,10 @@ _OF_THE_EVADER = frozenset(name for name in DISGUISES if not name.startswith("ht
 
 
 class HeavyDisguise(Changes):
-    """Gives one word a heavy trick, or one of the disguises that `evader` gives every word."""
+    """Gives one word a heavy trick, or one of the disguises that `evader` gives every word.
+
+    It never drops a word. The heaviest words are those that carry the label, and an entailment model passes their loss.
+    """
 
     def menu(self, text: AttackedText, words: Sequence[Word], rng: Random) -> Menu:
         open_to_change = (word for word in words if len(word.text) > 1 and not any(map(str.isdigit, word.text)))

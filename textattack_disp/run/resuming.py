@@ -51,11 +51,11 @@ def resume(folder: RunFolder, earlier: Record, present: Record, setup: Setup, wo
     for name, entry in setup.attacks.items():
         if name in risen or name not in earlier.attacks:
             continue
-        is_alike = _version(name, earlier) == _version(name, present)
+        is_alike = earlier.attack_version(name) == present.attack_version(name)
         if not (is_alike and (isinstance(entry, str) or _attacks_alike(name, folder, record, worker))):
             raise OtherRunError(f"{folder.path} holds a run that differs in attack {name}; choose a new folder")
     if moved := folder.remove(lambda trial: trial.defense in upgraded or trial.attack in risen, keep=True):
-        names = [*(f"{name} (now version {_version(name, present)})" for name in risen), *upgraded]
+        names = [*(f"{name} (now version {present.attack_version(name)})" for name in risen), *upgraded]
         note = f"This release has changed {listed(names)}, which outdates {counted(moved, 'trial')}"
         _log.warning("%s", printable(f"{note}. They are run again, and the old ones are kept in outdated.jsonl."))
     folder.remove(lambda trial: trial.error and trial.cell in setup.cells)
@@ -73,10 +73,6 @@ def _has_risen(attack: str, earlier: Record, present: Record) -> bool:
     """Whether the folder has an earlier version of this attack, which differs from it in nothing else."""
     (was, old), (now, new) = (split_version(r.fingerprints.get(f"attack {attack}")) for r in (earlier, present))
     return attack in earlier.attacks and was == now and old < new
-
-
-def _version(attack: str, record: Record) -> int:
-    return split_version(record.fingerprints.get(f"attack {attack}"))[1]
 
 
 def _attacks_alike(attack: str, folder: RunFolder, record: Record, worker: "Worker") -> bool:

@@ -1,4 +1,4 @@
-"""Disguises for which a spelling defence has no reading, though a person has one.
+"""Disguises for which a spelling defence may have no reading, though a person has one.
 
 `guard`'s guarantee covers the single tricks of `tricks.py`. Most of these lie outside it.
 """
@@ -20,9 +20,10 @@ Draw = Callable[[str, Random], str]
 
 _LONGEST_WORD = 40
 # A gentle slip leaves the word's sound, as in "boriing" or "boringz". A rough one needs a longer word to be read past.
+# A wrong key is left out: beside another slip, it stops a reader.
 _GENTLE = ("doubling", "doubling", "stretch", "ending")
-_ROUGH = ("insertion", "insertion", "deletion", "swap", "keyboard", "phonetic", "misspelling")
-_SHORTEST_FOR_GENTLE, _SHORTEST_FOR_ROUGH, _SHORTEST_FOR_TWO_ROUGH = 4, 6, 9
+_ROUGH = ("insertion", "insertion", "deletion", "swap", "phonetic", "misspelling")
+_SHORTEST_FOR_GENTLE, _SHORTEST_FOR_ROUGH, _SHORTEST_FOR_TWO_ROUGH = 4, 6, 10
 _DRESSING = ("leet", "symbol", "homoglyph", "accent", "dot", "underscore", "hyphen", "invisible")
 _DRAWINGS = {
     "a": ("/-\\", "/\\"), "b": ("|3",), "d": ("|)",), "h": ("|-|",), "k": ("|<",), "m": ("|\\/|", "/\\/\\"),
