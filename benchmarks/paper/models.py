@@ -10,7 +10,6 @@ from textattack_disp.models.hub import BERT, MINILM
 from textattack_disp.papers.artifact import Artifact
 
 FOLDER = RUNS / "paper"
-GLOVE = "vectors/glove.6B.50d.top100k.vec.gz"
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,7 @@ class Model:
                 **read_json_object(self.folder / "hardening.json")["training"],
             }
         last_file = self.folder / ("config.json" if self.kind == "victim" else Artifact.MANIFEST)
-        values = {name: data_file(value) if name == "vectors" else value for name, value in self.options.items()}
-        flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in values.items()]
+        flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in self.options.items()]
         train_if_missing(last_file, self.kind, "--data", data_file(self.data), *flags)
         return {"kind": self.kind, "data": self.data, **self.options, **read_json_object(last_file).get("held_out", {})}
 

@@ -13,12 +13,11 @@ from textattack_disp.harden import run, trainer
 from textattack_disp.harden.alternatives import Alternatives
 from textattack_disp.harden.audit import conclusion
 from textattack_disp.harden.reading import read_material
-from textattack_disp.harden.remarks import draw_remark
+from textattack_disp.harden.remarks import Remarks
 from textattack_disp.harden.rows import hold_out
 from textattack_disp.harden.targets import Row, Targets
 from textattack_disp.options import Description
 from textattack_disp.results.statistics import paired_difference
-from textattack_disp.text.asides import ASIDES
 from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
@@ -64,17 +63,23 @@ def test_the_command_writes_an_ordinary_folder_audits_it_and_does_not_train_twic
     assert "other settings (minutes)" in cli(*command, "--minutes", 5)[2]
 
 
-def test_the_search_raises_the_loss_more_than_chance_does(trained_classifier, corpus_file, alternatives):
+def test_the_search_moves_a_text_towards_an_error(trained_classifier, corpus_file, alternatives):
     victim, rows = read_material(str(trained_classifier), str(corpus_file), Description())
     targets = Targets(victim)
-    learner, losses = trainer.Trainer(trainer.load_student(str(trained_classifier)), targets, alternatives), []
+    learner, losses = (
+        trainer.Trainer(trainer.load_student(str(trained_classifier)), targets, alternatives, Remarks(targets)),
+        [],
+    )
+    # The model is surer than these targets, so the loss alone would lead the search the wrong way.
+    wanted = 0.4 + 0.2 * targets.of(rows[:60])
     for sign in (1, -1):
-        attempts = list(map(trainer.Attempt, [row.texts for row in rows[:60]], targets.of(rows[:60])))
+        attempts = list(map(trainer.Attempt, [row.texts for row in rows[:60]], wanted))
         for attempt, slope in learner._learn(attempts):
+            attempt.rounds_left = 1
             slope.gradients.mul_(sign)
             learner._search.advance(attempt, slope, Random(1))
         logits = torch.tensor(victim.classifier.logits([attempt.written()[0][0] for attempt in attempts])).float()
-        losses.append(targets.loss(logits, targets.of(rows[:60])).mean())
+        losses.append(torch.nn.functional.cross_entropy(logits, wanted.argmax(dim=1)))
     assert losses[0] > losses[1]
 
 
@@ -131,15 +136,15 @@ def test_a_multi_label_model_learns_each_labelled_head_and_keeps_the_others(mult
     both = [{"text": row["text"], "kind": row["label"], "rude": row["label"]} for row in reviews]
     data = toys.write_jsonl(tmp_path / "both.jsonl", both)
     victim, rows = read_material(str(multi_label), str(data), Description())
-    assert Targets(victim).of(rows).tolist() == [[row["label"]] * 2 for row in reviews]
+    assert (Targets(victim).of(rows) > 0.5).tolist() == [[row["label"]] * 2 for row in reviews]
 
     one = toys.write_jsonl(tmp_path / "one.jsonl", reviews)
     with pytest.raises(InputError, match="rude, kind"):
         read_material(str(multi_label), str(one), Description())
     victim, rows = read_material(str(multi_label), str(one), Description(head="kind"))
-    own = torch.tensor(victim.classifier.logits([row["text"] for row in reviews])).sigmoid()
+    own = torch.tensor(victim.classifier.logits([row["text"] for row in reviews])).div(3).sigmoid()
     assert Targets(victim).of(rows)[:, 0].tolist() == pytest.approx(own[:, 0].tolist(), abs=1e-5)
-    assert Targets(victim).of(rows)[:, 1].tolist() == [row["label"] for row in reviews]
+    assert (Targets(victim).of(rows)[:, 1] > 0.5).tolist() == [row["label"] for row in reviews]
 
     run.harden(str(multi_label), str(data), tmp_path / "out", Description(), 30, 0)
     config = AutoModelForSequenceClassification.from_pretrained(tmp_path / "out").config
@@ -173,12 +178,11 @@ def test_no_training_row_gives_a_held_out_one_away():
     assert (kept.texts[0], [row.texts[0] for row in training]) == (held, ["good", "a dull film"])
 
 
-def test_training_is_offered_no_opposite_and_none_of_the_attacks_remarks(alternatives):
+def test_training_is_offered_no_opposite(alternatives):
     offered = {other for seed in range(20) for other in alternatives.synonyms("good", Random(seed))}
     assert len(offered) > 20
     assert offered.isdisjoint({"bad", "poor", "terrible", "good"})
     assert alternatives.synonyms("never", Random(0)) == []
-    assert {draw_remark(Random(seed)) for seed in range(3000)}.isdisjoint(ASIDES)
 
 
 @pytest.mark.parametrize(
@@ -215,13 +219,44 @@ def test_a_retrained_model_stands_behind_any_defence(trained_classifier, tmp_pat
     assert [all(trials.loc[name].clean_edits) for name in names] == [True, False, True]
 
 
-def test_a_rare_class_and_independent_heads_are_not_flooded_away(trained_classifier, multi_label):
-    def highest(folder, positives):
-        targets = Targets(
-            TransformerVictim.from_pretrained(folder, ScoreOptions(head="kind" if folder == multi_label else None))
-        )
-        return targets.highest_flood(torch.tensor([[0.0, 1.0]] * positives + [[1.0, 0.0]] * (100 - positives)))
+def test_a_label_moves_the_target_only_where_it_contradicts_the_model(trained_classifier):
+    targets = Targets(TransformerVictim.from_pretrained(trained_classifier, ScoreOptions()))
+    own, agreeing, contrary = targets.of([Row(("the film was quite dull",), label, {}) for label in (None, 0, 1)])
+    assert 0.5 < own[0] < 1
+    assert agreeing.tolist() == own.tolist()
+    assert contrary.tolist() == pytest.approx([own[0].item() / 2, 1 - own[0].item() / 2])
 
-    assert highest(trained_classifier, 50) > trainer.Trainer.flood_level
-    assert highest(trained_classifier, 1) < 0.02
-    assert highest(multi_label, 50) == 0
+
+def test_a_rewording_that_fools_the_model_teaches_nothing_if_its_meaning_has_moved():
+    attempts = [trainer.Attempt(("the film was very good",), torch.zeros(2)) for _ in range(3)]
+    for attempt, word in zip(attempts, ("fine", "awful", "awful"), strict=True):
+        attempt.changes[attempt.words[-1]] = word
+        attempt.synonyms.add(word)
+    assert trainer._weights(attempts, [True, True, False]).tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("letter", "is_left_out"), [("x", True), ("p", False)])
+def test_a_filter_is_not_taught_to_overlook_the_remarks_that_it_flags(trained_classifier, letter, is_left_out):
+    """Few remarks have an x, so that model has a usual answer. About half have a p."""
+    victim = TransformerVictim.from_pretrained(trained_classifier, ScoreOptions())
+    victim.classifier.logits = lambda texts: [[0.5, float(letter in text)] for text in texts]
+    drawn = Remarks(Targets(victim)).draw(300, Random(0))
+    assert (len(drawn), not any(letter in text for text in drawn)) == (300, is_left_out)
+
+
+def test_the_users_own_remarks_are_trained_on(cli, trained_classifier, tmp_path, monkeypatch):
+    seen, learn = [], trainer.Trainer._learn
+    monkeypatch.setattr(trainer.Trainer, "_learn", lambda self, batch: seen.extend(batch) or learn(self, batch))
+    data, remarks, out = (
+        toys.write_jsonl(tmp_path / "r.jsonl", toys.reviews(20)),
+        tmp_path / "mine.txt",
+        tmp_path / "a,b",
+    )
+    command = "harden", "--model", trained_classifier, "--data", data, "--out", out, "--audit-rows", 0
+    remarks.write_text("\n \n")
+    assert "holds no remarks" in cli(*command, "--remarks", remarks)[2]
+    remarks.write_bytes("\ufeffHello, all!\r\n\r\nBye, then.\r\n".encode())
+    code, printed, _ = cli(*command, "--remarks", remarks)
+    assert {attempt.before for attempt in seen} == {"", "Hello, all! ", "Bye, then. "}
+    assert (code, f"--defenses {out} " in " ".join(printed.split())) == (0, True)
+    assert "other settings (remarks)" in cli(*command)[2]

@@ -32,6 +32,9 @@ def harden(
     audit_rows: Annotated[
         int | None, Option(min=0, help="Held-out rows to attack afterwards; 0 for no audit. Default: two a minute.")
     ] = None,
+    remarks: Annotated[
+        Path | None, Option(help="Remarks that change no label of yours, one a line, in place of the shipped ones.")
+    ] = None,
     **flags: Any,
 ) -> None:
     """Fine-tune your classifier against attacks, and audit it before and after. The same command resumes."""
@@ -42,7 +45,7 @@ def harden(
     if audit_rows is None:
         audit_rows = min(_MOST_AUDIT_ROWS, max(_FEWEST_AUDIT_ROWS, round(_AUDIT_ROWS_A_MINUTE * minutes)))
     with showing_progress() as progress:
-        record = run(model, data, out, options, minutes, audit_rows, progress)
+        record = run(model, data, out, options, minutes, audit_rows, progress, remarks)
     _show(record, out)
 
 
@@ -55,7 +58,7 @@ def _show(record: dict[str, Any], out: Path) -> None:
         lines = [record["conclusion"], *lines, f"The audit's reports and rows are in {audit_folder(out)}."]
         if is_worse(record["audit"]):
             fail_gate([" ".join(lines)])
-    defenses = f"none,mend,{out},{out}+mend"
-    command = shlex.join(["textattack-disp", "audit", "--model", record["model"], "--defenses", defenses, "--data"])
+    defenses = [part for name in ("none", str(out), f"{out}+doubt") for part in ("--defenses", name)]
+    command = shlex.join(["textattack-disp", "audit", "--model", record["model"], *defenses, "--data"])
     for line in (*lines, "Next, audit both on your test data:", f"  {command} TEST_FILE"):
         console().print(printable(line))

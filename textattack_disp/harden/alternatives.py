@@ -9,8 +9,10 @@ import torch
 from wordfreq import zipf_frequency
 
 from textattack_disp.defenses.mend.loading import mend
+from textattack_disp.models.rewording import usual_synonyms
 from textattack_disp.models.vectors.default import default_vectors
 from textattack_disp.models.vectors.substitutes import CLOSED, tone_axis
+from textattack_disp.text.heavy_tricks import HEAVY_TRICKS, heavy_disguises
 from textattack_disp.text.inflection import inflected, lemma_of, part_of_speech, word_forms
 from textattack_disp.text.tricks import TRICKS, disguises
 from textattack_disp.text.wordnet import opposites, synonyms
@@ -20,9 +22,13 @@ _PARTS = ("NOUN", "VERB", "ADJ", "ADV")
 _PER_SOURCE, _DRAWN = 20, 20
 _MIN_NEARNESS = 0.45
 _MAX_CHANGE_OF_TONE, _MAX_NEUTRAL_TONE = 0.25, 0.1
-_TRICKS_TRIED = 3
+# The thesaurus is precise but narrow, and other people's attacks stray beyond it.
+_USUAL_SHARE = 0.25
+_TRICKS_TRIED, _HEAVY_TRICKS_TRIED = 3, 2
 # These most often leave `mend` in doubt, or lead it to another word.
 _LETTER_TRICKS = ("deletion", "keyboard", "no-vowels", "truncation", "split", "full-shuffle", "insertion", "star")
+# `mend` leaves these alone, since real texts have them.
+_WRAPPERS = ("code", "hashtag")
 _REMEMBERED_WORDS = 1 << 16
 
 
@@ -39,13 +45,18 @@ class Alternatives:
         self._synonyms, self._survivors = remembered(self._from_all_sources), remembered(self._surviving_mend)
 
     def synonyms(self, word: str, rng: Random) -> list[str]:
+        if rng.random() < _USUAL_SHARE and (listed := usual_synonyms(word)):
+            return _some(listed, _DRAWN, rng)
         return _some(self._synonyms(word), _DRAWN, rng) if _is_open(word) else []
 
     def spellings(self, word: str, rng: Random) -> list[str]:
         """Disguises that `mend` fails to undo, as it leaves them, and a few as a model without it would see them."""
         if len(word) < 2 or not word.isalpha():
             return []
-        return [*self._survivors(word), *_disguised(word, rng.sample(sorted(TRICKS), _TRICKS_TRIED), rng)]
+        tricks = [*rng.sample(sorted(TRICKS), _TRICKS_TRIED), *_WRAPPERS]
+        heavy_tricks = rng.sample(sorted(HEAVY_TRICKS), _HEAVY_TRICKS_TRIED)
+        heavy = [spelling for trick in heavy_tricks for spelling in heavy_disguises(word, trick, 2, rng)]
+        return [*self._survivors(word), *_disguised(word, tricks, rng), *heavy]
 
     def strangers(self, word: str, rng: Random) -> list[str]:
         """Unrelated words with no tone of their own. They teach the model not to hang on one word."""

@@ -2,10 +2,11 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from textattack_disp.data.columns import Columns, LabelColumnError, NoLabelsError, name_key
-from textattack_disp.data.examples import Data, read_inputs
+from textattack_disp.data.examples import Data, read_inputs, read_texts
 from textattack_disp.data.labels import class_numbers, without_unlabelled
 from textattack_disp.data.sources import is_plain_lines
 from textattack_disp.errors import InputError
@@ -19,6 +20,8 @@ from textattack_disp.victims.base import as_input
 from textattack_disp.victims.scores import ScoreOptions
 from textattack_disp.victims.transformer import TransformerVictim
 
+# A longer one would crowd the text itself out of the model's sight.
+_LONGEST_REMARK = 500
 _log = logging.getLogger(__name__)
 
 
@@ -59,6 +62,15 @@ def read_material(model: str, source: str, options: Description) -> Material:
     if len(by_head) > 1:
         _log.info("It learns the labels of %s. The audit is of %s.", ", ".join(by_head), victim.reader.head)
     return Material(victim, rows)
+
+
+def read_remarks(path: Path, encoding: str | None) -> list[str]:
+    remarks = list(dict.fromkeys(" ".join(text.split()) for text in read_texts(path, Columns(encoding=encoding))))
+    if not any(remarks):
+        raise InputError(f"{path} holds no remarks; give one a line")
+    if len(longest := max(remarks, key=len)) > _LONGEST_REMARK:
+        raise InputError(f"a remark may have {_LONGEST_REMARK} characters, and one in {path} has {len(longest):,}")
+    return [remark for remark in remarks if remark]
 
 
 def _check_trainable(victim: TransformerVictim, name: str) -> None:

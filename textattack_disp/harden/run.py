@@ -9,7 +9,8 @@ from textattack_disp.errors import InputError
 from textattack_disp.files import read_json_object, write_json
 from textattack_disp.harden.alternatives import Alternatives
 from textattack_disp.harden.audit import audit, audit_folder, conclusion
-from textattack_disp.harden.reading import read_material
+from textattack_disp.harden.reading import read_material, read_remarks
+from textattack_disp.harden.remarks import Remarks
 from textattack_disp.harden.rows import hold_out
 from textattack_disp.harden.targets import Row, Targets
 from textattack_disp.harden.trainer import CHECKPOINT, Trainer, load_student
@@ -31,8 +32,10 @@ def harden(
     minutes: float,
     audit_rows: int,
     progress: Progress = no_progress,
+    remarks: Path | None = None,
 ) -> dict[str, Any]:
     """Returns what it also writes to `RECORD`. With no `audit_rows`, it stops after training."""
+    own_remarks = read_remarks(remarks, options.encoding) if remarks else []
     victim, rows = read_material(model, data, options)
     if (distinct := len({row.texts for row in rows})) < MIN_ROWS:
         raise InputError(f"harden needs {MIN_ROWS} different texts at the very least, and {data} has {distinct}")
@@ -42,16 +45,18 @@ def harden(
         raise InputError(f"every row of {data} repeats one of the {held} that are held out, or is part of one")
     identity = {"kind": "hardened", "model": victim.classifier.digest(), "data": _digest(rows), "seed": options.seed}
     identity |= {"minutes": minutes, "head": victim.reader.head, "scores": options.scores, "cutoff": options.cutoff}
+    identity["remarks"] = _digest(own_remarks) if own_remarks else None
     with training_job(out, identity, progress) as job:
         if not (out / "config.json").exists():
             note = "Training on %s rows for up to %g minutes; %s are held out. If stopped, the same command resumes."
             logging.getLogger(__name__).info(note, f"{len(training):,}", minutes, f"{len(held_out):,}")
-            student = load_student(model)
-            trained = Trainer(student, Targets(victim), Alternatives()).train(job, training, 60 * minutes)
+            student, targets = load_student(model), Targets(victim)
+            trainer = Trainer(student, targets, Alternatives(), Remarks(targets, own_remarks))
+            trained = trainer.train(job, training, 60 * minutes)
             trained |= {"rows": len(training), "from_own_answers": rows[0].label is None}
             write_json(out / RECORD, {"format_version": FORMAT_VERSION, "model": model, "training": trained})
             job.save_pretrained(student.model, student.tokenizer)
-            del student
+            del student, trainer
         job.checkpoint(CHECKPOINT).unlink(missing_ok=True)
         record = read_json_object(out / RECORD)
         if (inside := out / "audit").is_dir() and not audit_folder(out).exists():
@@ -64,5 +69,5 @@ def harden(
     return record
 
 
-def _digest(rows: list[Row]) -> str:
+def _digest(rows: list[Row] | list[str]) -> str:
     return hashlib.sha256(ascii(rows).encode()).hexdigest()

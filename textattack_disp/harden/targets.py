@@ -1,4 +1,4 @@
-"""What the model should answer for a row: its labels, and its own first answers wherever it has none."""
+"""What the model should answer for a row: the original model's scores for its clean text, corrected by its labels."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ from torch import Tensor, nn
 from textattack_disp.victims.base import as_input
 from textattack_disp.victims.transformer import TransformerVictim
 
-# Of the loss that guessing by the classes' shares would have.
-_FLOOD_SHARE = 0.3
+# It flattens the scores, so that a confident answer still says how confident it is.
+_TEMPERATURE = 3.0
+_CERTAIN = 1e4
 
 
 @dataclass(frozen=True)
@@ -23,49 +24,50 @@ class Row:
 
 
 class Targets:
-    """Probabilities for all of a model's outputs. `teacher` is the model before training."""
+    """Softened probabilities for all of a model's outputs. `teacher` is the model before training."""
 
     def __init__(self, teacher: TransformerVictim) -> None:
         reader = teacher.reader
-        self._teacher, self._width = teacher, len(reader.columns)
-        self._column = 0 if self._width == 1 else None if reader.head is None else reader.head_column()
-        self._are_independent = self._width == 1 or not reader.is_one_against_rest
+        self._teacher, width = teacher, len(reader.columns)
+        self._column = 0 if width == 1 else None if reader.head is None else reader.head_column()
+        self._are_independent = width == 1 or not reader.is_one_against_rest
 
     def of(self, rows: Sequence[Row]) -> Tensor:
-        logits = torch.zeros(len(rows), self._width)
-        labels = [row.label or 0 for row in rows]
-        if asked := [number for number, row in enumerate(rows) if not self._is_complete(row)]:
-            answers = self._teacher.classifier.logits([as_input(rows[number].texts) for number in asked])
-            logits[asked] = torch.tensor(answers).float()
-            # Its class and not its probability, or an unchanged text would have no gradient to search along.
-            for number, answer in zip(asked, self._teacher.reader(answers), strict=True):
-                labels[number] = (answer.label or 0) if rows[number].label is None else labels[number]
-        if self._column is None:
-            return nn.functional.one_hot(torch.tensor(labels), self._width).float()
+        """Where a label contradicts the original model, the target lies halfway to it, and so on its side."""
+        logits = torch.tensor(self._teacher.classifier.logits([as_input(row.texts) for row in rows])).float()
+        labelled = logits.clone()
+        for own, row in zip(labelled, rows, strict=True):
+            if row.label is not None:
+                known = {row.label: 1} if self._column is None else {**row.heads, self._column: row.label}
+                for column, value in known.items():
+                    own[column] = _CERTAIN if value else -_CERTAIN
+        own, wanted = self._softened(logits), self._softened(labelled)
+        is_wrong = self.decisions(own) != self.decisions(wanted)
         if not self._are_independent:
-            logits[:, self._column] = torch.tensor([1e4 if label else -1e4 for label in labels])
-            return logits.softmax(dim=1)
-        targets = logits.sigmoid()
-        for target, row, label in zip(targets, rows, labels, strict=True):
-            for column, value in {**row.heads, self._column: label}.items():
-                target[column] = value
-        return targets
+            is_wrong = is_wrong.any(dim=1, keepdim=True)
+        return torch.where(is_wrong, (own + wanted) / 2, own)
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         """One for each row."""
         if self._are_independent:
-            return nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(dim=1)
-        return nn.functional.cross_entropy(logits, targets, reduction="none")
+            losses = nn.functional.binary_cross_entropy_with_logits(logits / _TEMPERATURE, targets, reduction="none")
+            return _TEMPERATURE * losses.sum(dim=1)
+        return _TEMPERATURE * nn.functional.cross_entropy(logits / _TEMPERATURE, targets, reduction="none")
 
-    def highest_flood(self, targets: Tensor) -> float:
-        """Where one class is rare, any model's loss is low, and to keep it higher would be to unlearn that class.
-        With independent heads, the loss would be made up on whichever head has no labels."""
-        return 0.0 if self._are_independent else _FLOOD_SHARE * float(torch.special.entr(targets.mean(dim=0)).sum())
+    def decisions(self, probabilities: Tensor) -> Tensor:
+        """Whether each output is on."""
+        if self._are_independent:
+            return probabilities > 0.5
+        return probabilities == probabilities.amax(dim=1, keepdim=True)
 
     def are_missed(self, logits: Tensor, targets: Tensor) -> list[bool]:
-        if self._are_independent:
-            return ((logits.sigmoid() - targets).abs().amax(dim=1) > 0.5).tolist()
-        return (logits.argmax(dim=1) != targets.argmax(dim=1)).tolist()
+        return (self.decisions(self._softened(logits)) != self.decisions(targets)).any(dim=1).tolist()
 
-    def _is_complete(self, row: Row) -> bool:
-        return row.label is not None and (self._column is None or len({*row.heads, self._column}) == self._width)
+    def towards_error(self, logits: Tensor, targets: Tensor) -> Tensor:
+        """1 where a higher loss means a less certain answer, and -1 where the model is surer than its target."""
+        sides = self.decisions(targets).float() - 0.5
+        return torch.where(((targets - self._softened(logits)) * sides).sum(dim=1) < 0, -1.0, 1.0)
+
+    def _softened(self, logits: Tensor) -> Tensor:
+        logits = logits / _TEMPERATURE
+        return logits.sigmoid() if self._are_independent else logits.softmax(dim=1)
