@@ -6,6 +6,7 @@ from textattack_disp.attacks.constraints import (
     MaxShareChanged,
     NoAntonyms,
     SameForm,
+    SameMeaning,
     SameNegation,
     SentenceSimilarity,
     WholeWords,
@@ -26,6 +27,7 @@ TEXT = "The film is never dull , and its actors are good ."
         (NoAntonyms, ("good", "fine"), ("good", "bad")),
         (NoAntonyms, ("dull", "boring"), ("dull", "exciting")),
         (Entailed, ("film", "movie"), ("good", "awful")),
+        (SameMeaning, ("film", "movie"), ("good", "awful")),
         (SentenceSimilarity, ("film", "movie"), ("film is never dull , and its actors", "tax rates")),
     ],
 )

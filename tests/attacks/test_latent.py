@@ -26,7 +26,7 @@ def test_a_success_is_true_minimal_and_leaves_the_rest_alone(victim):
     found = flipped(LatentPGD.build(victim, seed=0))
     edits = edits_between(TEXT, found.text)
     assert 1 <= len(edits) <= 2
-    assert all(edit.before.isalpha() and edit.after.isalpha() for edit in edits)
+    assert all(edit.before.isalpha() and edit.after.replace("-", "").isalpha() for edit in edits)
     shorter = [apply_edits(TEXT, set(edits) - {edit}) for edit in edits]
     assert victim([found.text, *shorter]).argmax(dim=1).tolist() == [0] + [1] * len(edits)
     assert 0 < found.attack_attrs["epsilon"] <= 0.8
@@ -75,7 +75,7 @@ def test_with_another_tokenizer_the_gradient_leads_to_a_target(name, family):
     target = int(model(texts).mean(dim=0).argmin())
 
     def reached(**options):
-        attack = LatentPGD.build(model, target_class=target, constraints=[], steps=2, seed=0, **options)
+        attack = LatentFGSM.build(model, target_class=target, constraints=[], seed=0, **options)
         return model([attack.attack(text, 0).perturbed_text() for text in texts])[:, target].mean()
 
     assert reached() > reached(random_signs=True) >= model(texts)[:, target].mean()

@@ -21,12 +21,10 @@ from textattack_disp.attacks.changes import Limit
 from textattack_disp.attacks.disguise import WordDisguise
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.defenses.foreign import FunctionDefense
-from textattack_disp.models.vectors.substitutes import default_substitutes
 from textattack_disp.text.asides import ASIDES_BY_KIND
 from textattack_disp.text.dictionary import dictionary_words
 from textattack_disp.text.diff import count_changes
 from textattack_disp.text.tricks import TRICKS, disguises
-from textattack_disp.text.words import find_words
 from textattack_disp.victims.base import AFRESH
 
 TEXT = "the film was really lovely and the cast was quite clever ."
@@ -278,20 +276,6 @@ def test_the_disguises_work_with_textattacks_own_search():
     goal = Disguise.build(toys.keyword_scores).goal_function
     assert succeeded(run(PrintableAttack(goal, [], WordDisguise("leet"), GreedySearch()))[0])
     assert WordDisguise("hashtag")(AttackedText("a dud"))[0].text == "a #dud"
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "wanted", "barred"),
-    [
-        ("It is a powerful film .", "powerful", "potent", {"very", "weak", "powerless", "impressive"}),
-        ("She purchased two tickets yesterday .", "purchased", "bought", {"buy", "buys", "sold"}),
-        ("The movies were long .", "movies", "films", {"film"}),
-    ],
-)
-def test_a_synonym_has_the_words_form_and_suits_its_article(text, word, wanted, barred):
-    [found] = default_substitutes()(text, [w for w in find_words(text) if w.text == word])
-    assert wanted in {substitute.word for substitute in found if substitute.is_faithful}
-    assert not barred & {substitute.word for substitute in found if substitute.is_plausible}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
 
 import regex
 from cachetools import LRUCache
@@ -10,13 +10,11 @@ from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
 from textattack_disp.models.meaning import Embed, entailment, sentence_encoder
+from textattack_disp.models.rewording import Pair, keeps_meaning, passages
 from textattack_disp.text.diff import edits_between
 from textattack_disp.text.inflection import may_replace
 from textattack_disp.text.words import find_words
 
-Pair = tuple[str, str]
-
-_CONTEXT_CHARACTERS = 150
 _NEGATION = regex.compile(
     r"\b(?:no|not|never|none|nothing|nobody|nowhere|neither|nor|cannot|without|hardly|scarcely|barely)\b|n['\u2019]t\b",
     regex.IGNORECASE,
@@ -34,12 +32,12 @@ class _AgainstOriginal(Constraint):
 
 
 class WholeWords(_AgainstOriginal):
-    """Each change puts one word of letters in one whole word's place."""
+    """Each change puts one word of letters, perhaps with hyphens, in one whole word's place."""
 
     def _check_constraint(self, transformed_text: AttackedText, reference_text: AttackedText) -> bool:
         spans = {(word.start, word.end) for word in find_words(reference_text.text)}
         edits = edits_between(reference_text.text, transformed_text.text)
-        return all((edit.start, edit.end) in spans and edit.after.isalpha() for edit in edits)
+        return all((edit.start, edit.end) in spans and all(map(str.isalpha, edit.after.split("-"))) for edit in edits)
 
 
 class MaxShareChanged(_AgainstOriginal):
@@ -148,18 +146,20 @@ class Entailed(_AgainstOriginal):
 
     def holds(self, before: str, after: str) -> bool:
         """The same check, on plain strings."""
-        pairs = [(before, after)]
-        if len(before) > 2 * _CONTEXT_CHARACTERS:
-            # The model learnt on sentences, and would overlook one word in a long text.
-            pairs = []
-            for edit in edits_between(before, after):
-                left = before[max(0, edit.start - _CONTEXT_CHARACTERS) : edit.start]
-                right = before[edit.end : edit.end + _CONTEXT_CHARACTERS]
-                pairs.append((left + edit.before + right, left + edit.after + right))
-        return bool((entailment()(pairs)[:, 0] >= self.min_entailment).all())
+        return bool((entailment()(passages(before, after))[:, 0] >= self.min_entailment).all())
 
     def extra_repr_keys(self) -> list[str]:
         return ["min_entailment"]
+
+
+class SameMeaning(_AgainstOriginal):
+    """The check that `synonym` and `harden` put to a reworded text."""
+
+    def _check_constraint_many(
+        self, transformed_texts: Sequence[AttackedText], reference_text: AttackedText
+    ) -> list[AttackedText]:
+        verdicts = keeps_meaning([(reference_text.text, text.text) for text in transformed_texts])
+        return list(compress(transformed_texts, verdicts))
 
 
 class SentenceSimilarity(_AgainstOriginal):

@@ -13,6 +13,7 @@ from textattack_disp.attacks.constraints import (
     Entailed,
     MaxShareChanged,
     NoAntonyms,
+    SameMeaning,
     SameNegation,
     SentenceSimilarity,
     WholeWords,
@@ -33,6 +34,7 @@ from textattack_disp.victims.transformer import TransformerVictim
 
 class LatentRecipe(AttackRecipe):
     default_steps: int
+    only_faithful: bool
     needs = "gradients"
 
     @classmethod
@@ -67,13 +69,14 @@ class LatentRecipe(AttackRecipe):
         """
         model = as_wrapper(model_wrapper)
         gradient = _gradient_of(model, surrogate or os.environ.get("TEXTATTACK_DISP_SURROGATE"))
-        coder = autoencoder or os.environ.get("TEXTATTACK_DISP_AUTOENCODER") or default_autoencoder()
+        coder = autoencoder or os.environ.get("TEXTATTACK_DISP_AUTOENCODER") or default_autoencoder(cls.only_faithful)
         if not isinstance(coder, Autoencoder):
             coder = SentenceAutoencoder(Path(coder))
         goal = classification_goal(model, target_class)
         if constraints is None:
             # The paper's autoencoder writes another text, which none of these would let pass.
-            constraints = label_keeping_constraints(similarity) if coder.keeps_words else []
+            checks = label_keeping_constraints if cls.only_faithful else _plausible_constraints
+            constraints = checks(similarity) if coder.keeps_words else []
         search = LatentSearch(
             gradient,
             steps=cls.default_steps if steps is None else steps,
@@ -88,20 +91,33 @@ class LatentRecipe(AttackRecipe):
 class LatentFGSM(LatentRecipe):
     """One step along the sign of the gradient."""
 
-    default_steps = 1
+    default_steps, only_faithful = 1, False
 
 
 class LatentPGD(LatentRecipe):
-    """Several steps, each projected back within ε."""
+    """Several steps, each projected back within ε. The decoder writes only `synonym`'s words."""
 
-    default_steps = 16
+    default_steps, only_faithful = 16, True
+    version = 2
 
 
 def label_keeping_constraints(similarity: Embed | None, limit: MaxShareChanged | None = None) -> list[Constraint]:
+    """For a decoder that writes only synonyms."""
     return [
         WholeWords(),
         SameNegation(),
-        limit or MaxShareChanged(0.2),
+        limit or MaxShareChanged(0.2, 3),
+        SentenceSimilarity(0.5, similarity),
+        SameMeaning(),
+    ]
+
+
+def _plausible_constraints(similarity: Embed | None) -> list[Constraint]:
+    """For a decoder that writes any word that suits the sentence."""
+    return [
+        WholeWords(),
+        SameNegation(),
+        MaxShareChanged(0.2),
         NoAntonyms(),
         SentenceSimilarity(0.8, similarity),
         Entailed(),

@@ -12,7 +12,7 @@ from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 from torch import Tensor
 
-from textattack_disp.attacks.attacked_text import content_words, edited, fields_at, succeeded
+from textattack_disp.attacks.attacked_text import edited, fields_at, open_words, succeeded
 from textattack_disp.attacks.constraints import MaxShareChanged, WordConstraint
 from textattack_disp.attacks.search import PairedSearch
 from textattack_disp.attacks.transformations import example_rng
@@ -40,7 +40,7 @@ class LatentPerturbation(WordSwap):
 
     def encode(self, text: AttackedText, allowed: Collection[int], field: int) -> Code:
         origin, own = fields_at(text)[field]
-        words = [Word(w.start - origin, w.end - origin, w.text) for w in content_words(text, allowed)]
+        words = [Word(w.start - origin, w.end - origin, w.text) for w in open_words(text, allowed)]
         return self.autoencoder.encode(own, [word for word in words if 0 <= word.start < len(own)])
 
     def apply(self, text: AttackedText, decoding: Decoding, field: int) -> AttackedText:
@@ -98,6 +98,7 @@ class _Climb:
         self._aim = Aim(int(initial.ground_truth_output), False) if target is None else Aim(target, True)
         limits = [c.limit(self._text) for c in search.constraints if isinstance(c, MaxShareChanged)]
         self._max_rows = min([len(self._code.z), *limits])
+        self._is_wide = self._autoencoder.keeps_words and search.steps > 1 and not search.epsilon
         self._results: dict[Decoding, GoalFunctionResult] = {(): initial}
         self._gradients: dict[str, TokenGradients] = {}
         rng = example_rng(search.seed, self._text.tokenizer_input)
@@ -123,7 +124,8 @@ class _Climb:
             useless = [d for d in moves if d not in gains]
             for gain in gains[:_CHECKS_PER_STEP]:
                 if self._is_allowed(gain):
-                    decoding, move, best = gain, moves[gain], self._results[gain]
+                    self._code.favour(self._code.z + moves[gain].offset, gain)
+                    decoding, move, best = gain, self._most_needed_first(moves[gain]), self._results[gain]
                     break
                 useless.append(gain)
             self._forbid_useless(useless, {*earlier, *decoding})
@@ -158,6 +160,8 @@ class _Climb:
         else:
             sizes = [size for size in self._autoencoder.epsilons if size <= radius]
         groups = row_groups(gradient, self._max_rows)
+        if self._is_wide:
+            return self._runners_up(start, gradient, radius)
         moves = [step(start, gradient, rows, size, radius, self._max_rows) for rows in groups for size in sizes]
         decodings = self._code.decode(torch.stack([self._code.z + move.offset for move in moves])) if moves else []
         fresh: dict[Decoding, Move] = {}
@@ -165,6 +169,28 @@ class _Climb:
             if decoding not in self._results and len(fresh) < _TEXTS_PER_STEP * (3 if self._search.steps == 1 else 1):
                 fresh.setdefault(decoding, move)
         return fresh
+
+    def _runners_up(self, start: Move, gradient: Tensor, radius: float) -> dict[Decoding, Move]:
+        """Untried words of the steepest rows, in the decoder's order. A gradient says little of which word is best."""
+        fresh: dict[Decoding, Move] = {}
+        for row in gradient.abs().sum(dim=1).argsort(descending=True, stable=True).tolist():
+            move = step(start, gradient, [row], radius, radius, self._max_rows)
+            for decoding in self._code.runners_up(self._code.z + move.offset, row):
+                if decoding not in self._results:
+                    fresh.setdefault(decoding, move)
+                    if len(fresh) == _TEXTS_PER_STEP:
+                        return fresh
+        return fresh
+
+    def _most_needed_first(self, move: Move) -> Move:
+        """A step in another row takes the place of the last."""
+        if not self._is_wide or not 1 < len(move.rows) == self._max_rows:
+            return move
+        offsets = [move.offset.index_fill(0, torch.tensor([row]).to(move.offset.device), 0) for row in move.rows]
+        shorter = self._code.decode(self._code.z + torch.stack(offsets))
+        results = self._query(shorter)
+        scores = {row: results[d].score if d in results else 0.0 for row, d in zip(move.rows, shorter, strict=True)}
+        return replace(move, rows=tuple(sorted(move.rows, key=scores.__getitem__)))
 
     def _gradient(self, at: Move) -> Tensor:
         with torch.enable_grad():

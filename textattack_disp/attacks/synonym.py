@@ -11,17 +11,18 @@ from textattack.shared import AttackedText
 
 from textattack_disp.attacks.changes import Change, Changes, Menu, Plan, Slot, as_edits
 from textattack_disp.attacks.climbing import AFRESH
-from textattack_disp.attacks.constraints import Entailed
 from textattack_disp.attacks.disguise import unlikeliness
 from textattack_disp.attacks.members import MAX_SHARE, MAX_WORDS, MenuMember, lone_attack
 from textattack_disp.attacks.printing import PrintableAttack
 from textattack_disp.models.meaning import Embed, sentence_encoder
-from textattack_disp.models.vectors.substitutes import default_substitutes, stands_alone
+from textattack_disp.models.rewording import keeps_meaning, may_reword, synonyms_in_context
+from textattack_disp.models.vectors.substitutes import default_substitutes
 from textattack_disp.text.edits import apply_edits
+from textattack_disp.text.inflection import exchanged
 from textattack_disp.text.words import Word, find_words, is_content_word, match_case
 
 _TRICK = "synonym"
-_PASSES = ((2, 6), (6, 26))
+_PASSES = ((2, 8), (4, 56))
 _LOOSE_PASSES = ((0, 10), (0, 40), AFRESH, (0, 50))
 # TextFooler's conditions, as TextAttack has them.
 _CANDIDATES, _MIN_WORD_COSINE, _WINDOW_WORDS, _MIN_ANGULAR_SIMILARITY = 50, 0.5, 15, 0.840845
@@ -42,24 +43,25 @@ class WordSynonym(Changes):
 
     def menu(self, text: AttackedText, words: Sequence[Word], rng: Random) -> Menu:
         joined = text.text
-        content = sorted((word for word in words if is_content_word(word.text)), key=unlikeliness)
-        if not self.loose:
-            content = [word for word in content if stands_alone(joined, word)]
+        content = [word for word in words if (is_content_word(word.text) if self.loose else may_reword(joined, word))]
+        content.sort(key=unlikeliness)
         slots = [Slot(word.start, word.end, partial(self._options, joined, word)) for word in content]
         if self.loose:
             is_similar = cache(partial(self._is_similar, joined, find_words(joined)))
             return Menu(slots, [lambda plan: all(map(is_similar, _synonyms_in(plan)))])
-        is_entailed = cache(partial(_is_entailed, joined))
-        return Menu(slots, [lambda plan: is_entailed(_synonyms_in(plan))])
+        is_faithful = cache(partial(_is_faithful, joined))
+        return Menu(slots, [lambda plan: is_faithful(_synonyms_in(plan))])
 
     def _options(self, text: str, word: Word) -> list[Change]:
         substitutes = default_substitutes()
+        if not self.loose:
+            [others] = synonyms_in_context(substitutes, text, [word])
+            edits = (exchanged(text, word, match_case(other, word.text)) for other in others)
+            return [Change(edit.start, edit.end, edit.after, _TRICK, len(edit.after.split())) for edit in edits]
         [found] = substitutes(text, [word])
-        kept = [substitute.word for substitute in found if substitute.is_faithful]
-        if self.loose:
-            related = [s for s in found if s.kinship or s.nearness >= _MIN_WORD_COSINE]
-            related += substitutes.uninflected(word.text.lower(), _MIN_WORD_COSINE)
-            kept = list(dict.fromkeys(s.word for s in related if abs(s.change_of_tone) <= _MAX_LOOSE_CHANGE_OF_TONE))
+        related = [s for s in found if s.kinship or s.nearness >= _MIN_WORD_COSINE]
+        related += substitutes.uninflected(word.text.lower(), _MIN_WORD_COSINE)
+        kept = list(dict.fromkeys(s.word for s in related if abs(s.change_of_tone) <= _MAX_LOOSE_CHANGE_OF_TONE))
         return [Change(word.start, word.end, match_case(other, word.text), _TRICK) for other in kept[:_CANDIDATES]]
 
     def _is_similar(self, text: str, words: Sequence[Word], change: Change) -> bool:
@@ -77,8 +79,8 @@ def _synonyms_in(plan: Plan) -> Plan:
     return tuple(change for change in plan if change.trick == _TRICK)
 
 
-def _is_entailed(text: str, plan: Plan) -> bool:
-    return not plan or Entailed().holds(text, apply_edits(text, as_edits(text, plan)))
+def _is_faithful(text: str, plan: Plan) -> bool:
+    return not plan or keeps_meaning([(text, apply_edits(text, as_edits(text, plan)))])[0]
 
 
 def synonym_member(*, loose: bool = False, similarity: Embed | None = None) -> MenuMember:
@@ -87,9 +89,10 @@ def synonym_member(*, loose: bool = False, similarity: Embed | None = None) -> M
 
 
 class Synonym(AttackRecipe):
-    """Exchanges the words that matter for synonyms from WordNet, word vectors and a masked LM."""
+    """Exchanges the words that matter for synonyms of the same sense, strength and tone."""
 
     needs = "labels"
+    version = 2
 
     @staticmethod
     def build(

@@ -4,8 +4,13 @@ from functools import lru_cache
 
 import regex
 
+from textattack_disp.text.edits import Edit
+from textattack_disp.text.words import Word
+
 _PARTS = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 _ARTICLE = regex.compile(r"\b(an?)\s+$", regex.IGNORECASE)
+# Not the last letter of "Q&A" or "grade-A".
+_OWN_ARTICLE = regex.compile(r"(?<![\w&/-])(an?) $", regex.IGNORECASE)
 _VOWEL_SOUND = regex.compile(r"(?!uni(?![mn])|us[eu]|ut[io]|ubi|unan|eu|one|once)[aeiou]|hon[eo]|hour|heir")
 
 
@@ -57,3 +62,13 @@ def suits_article(before: str, word: str) -> bool:
     """Whether a lower-case word agrees with any "a" or "an" that ends the text before it."""
     article = _ARTICLE.search(before[-8:])
     return not article or (article[1].lower() == "an") == bool(_VOWEL_SOUND.match(word))
+
+
+def exchanged(text: str, word: Word, other: str) -> Edit:
+    """`other` in a word's place. If an "a" or "an" before it no longer agrees, the edit corrects that too."""
+    start, after = word.start, other
+    article = _OWN_ARTICLE.search(text, max(0, start - 8), start)
+    if article and not suits_article(article[0], other.lower()):
+        ending = "" if len(article[1]) == 2 else "N" if word.text.isupper() and article[1].isupper() else "n"
+        start, after = article.start(), f"{article[1][0]}{ending} {other}"
+    return Edit(start, word.end, text[start : word.end], after)

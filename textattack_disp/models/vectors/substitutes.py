@@ -1,8 +1,8 @@
 """Words that could take another's place: from WordNet, word vectors and a masked LM, inflected to fit."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +30,6 @@ _UNKNOWN_FIT = -11.0
 _USUAL_ZIPF, _CREDIT_FOR_RARITY = 4.5, 1.5
 # A substitute may be this much less likely than the word itself, or than a usual content word if that is less.
 _USUAL_FIT, _FIT_MARGIN = -7.0, 4.0
-_MIN_MERIT, _MIN_KINSHIP, _MIN_NEARNESS = 0.35, 0.005, 0.5
 _MAX_CHANGE_OF_TONE = 0.2
 _PLEASANT = "good great excellent wonderful beautiful pleasant enjoyable brilliant kind charming delightful success"
 _UNPLEASANT = "bad poor terrible awful ugly unpleasant boring stupid cruel annoying dreadful failure"
@@ -40,6 +39,28 @@ _CLOSED_WORDS = (
     "nobody nowhere neither without hardly scarcely barely less least even though although despite"
 )
 CLOSED = frozenset(_CLOSED_WORDS.split())
+
+
+class Gap(NamedTuple):
+    """A word's place in a text."""
+
+    left: str
+    right: str
+    predicted: dict[str, float]
+    """The likeliest words, with their probabilities."""
+    fit: Callable[[str], float | None]
+    """A word's log-probability, with credit for rarity. None for a word of several pieces."""
+
+    def votes(self) -> defaultdict[str, float]:
+        """How much the predicted words speak for each Penn tag."""
+        votes: defaultdict[str, float] = defaultdict(float)
+        for other, chance in self.predicted.items():
+            for tag in (forms := word_forms(other)) if is_content_word(other) else ():
+                votes[tag] += chance**0.5 / len(forms)
+        return votes
+
+    def likeliest(self, tags: Iterable[str]) -> str | None:
+        return max(sorted(tags), key=self.votes().__getitem__, default=None)
 
 
 class Substitute(NamedTuple):
@@ -63,12 +84,6 @@ class Substitute(NamedTuple):
     def is_plausible(self) -> bool:
         """Whether it suits the sentence, and has much the word's tone."""
         return self.is_grammatical and abs(self.change_of_tone) <= _MAX_CHANGE_OF_TONE
-
-    @property
-    def is_faithful(self) -> bool:
-        """Whether it is plausible, and close to the word in sense."""
-        is_vouched_for = self.kinship >= _MIN_KINSHIP or self.nearness >= _MIN_NEARNESS
-        return self.is_plausible and is_vouched_for and self.merit >= _MIN_MERIT
 
 
 class Substitutes:
@@ -96,16 +111,22 @@ class Substitutes:
     def __reduce__(self) -> tuple[Any, ...]:
         return (default_substitutes, ()) if self._arguments == (DISTILBERT, None) else (Substitutes, self._arguments)
 
-    @torch.no_grad()
     def __call__(self, text: str, words: Sequence[Word]) -> list[list[Substitute]]:
         """The lower-case substitutes for each of some words of a text, best first."""
+        return [self.for_gap(w.text.lower(), gap) for w, gap in zip(words, self.gaps(text, words), strict=True)]
+
+    @torch.no_grad()
+    def gaps(self, text: str, words: Sequence[Word]) -> list[Gap]:
+        """What the masked LM expects in the place of each of some words of a text."""
         lefts = [text[max(0, word.start - _CONTEXT_CHARACTERS) : word.start] for word in words]
         rights = [text[word.end : word.end + _CONTEXT_CHARACTERS] for word in words]
-        found: list[list[Substitute]] = [[] for _ in words]
+        found: dict[int, Gap] = {}
         for rows, states in self.encoder.read(list(map(self.encoder.gap_window, lefts, rights))):
             for row, fits in zip(rows, self.output(self.head(states)).log_softmax(dim=1).cpu(), strict=True):
-                found[row] = self._substitutes(words[row].text.lower(), lefts[row], fits)
-        return found
+                top = fits.topk(min(_PREDICTIONS, len(fits))).indices.tolist()
+                predicted = {self._tokenizer.decode([at]).strip().lower(): float(fits[at].exp()) for at in top}
+                found[row] = Gap(lefts[row], rights[row], predicted, partial(self._fit, fits))
+        return [found[row] for row in range(len(words))]
 
     def uninflected(self, word: str, min_nearness: float) -> list[Substitute]:
         """Near words in any form, by TextFooler's rule: the same part of speech, or a noun for a verb.
@@ -125,34 +146,33 @@ class Substitutes:
             if (not parts or parts & _broad_parts(other)) and opposed.isdisjoint(lemma_of(other, p) for p in _PARTS)
         ]
 
-    def _substitutes(self, word: str, left: str, fits: Tensor) -> list[Substitute]:
-        top = fits.topk(min(_PREDICTIONS, len(fits))).indices.tolist()
-        predicted = {self._tokenizer.decode([piece]).strip().lower(): float(fits[piece].exp()) for piece in top}
-        if word in CLOSED or not (tag := _tag_in_context(word, predicted)) or not (part := part_of_speech(tag)):
+    def for_gap(self, word: str, gap: Gap, *, only_kin: bool = False) -> list[Substitute]:
+        """The substitutes for a lower-case word, best first. `only_kin` keeps to those that WordNet links to it."""
+        if word in CLOSED or not (tag := gap.likeliest(_tags(word))) or not (part := part_of_speech(tag)):
             return []
         lemma, own = lemma_of(word, part) or word, self._vector(word)
         kin, opposed = synonyms(lemma, part), opposites(lemma, part)
-        nearest = largest(self.vectors.matrix @ own, _NEIGHBOURS) if own.any() else []
-        near = [*(self.vectors.words[row] for row in nearest), *predicted]
+        nearest = largest(self.vectors.matrix @ own, _NEIGHBOURS) if own.any() and not only_kin else []
+        near = [*(self.vectors.words[row] for row in nearest), *(() if only_kin else gap.predicted)]
         lemmas = dict.fromkeys([*kin, *filter(None, (lemma_of(other, part) for other in near))])
         forms = {inflected(other, tag): other for other in lemmas if other != lemma and other not in opposed}
-        floor = min(self._fit(word, fits), _USUAL_FIT) - _FIT_MARGIN
+        floor = min(gap.fit(word) or _UNKNOWN_FIT, _USUAL_FIT) - _FIT_MARGIN
         found = []
         for form, other in forms.items():
             if form and form != word and form not in CLOSED and is_content_word(form) and zipf_frequency(form, "en"):
-                row, fit = self.vectors.rows.get(form, self.vectors.rows.get(other)), self._fit(form, fits)
+                row, fit = self.vectors.rows.get(form, self.vectors.rows.get(other)), gap.fit(form) or _UNKNOWN_FIT
                 nearness, tone = 0.0, 0.0
                 if row is not None:
                     nearness, tone = (self.vectors.matrix[row] @ own), (self.vectors.matrix[row] - own) @ self._tone
                 # "Working" is near "work" and "heartbeat" near "heart" by their spelling alone.
                 is_derived = other not in kin and (other.startswith(lemma) or lemma.startswith(other))
-                is_grammatical = fit >= floor and suits_article(left, form) and not is_derived
+                is_grammatical = fit >= floor and suits_article(gap.left, form) and not is_derived
                 found.append(Substitute(form, kin.get(other, 0.0), float(nearness), fit, is_grammatical, float(tone)))
         return sorted(found, key=lambda substitute: -substitute.merit)
 
-    def _fit(self, word: str, fits: Tensor) -> float:
+    def _fit(self, fits: Tensor, word: str) -> float | None:
         if len(pieces := self._pieces(f" {word}")) != 1:
-            return _UNKNOWN_FIT
+            return None
         return float(fits[pieces[0]]) + _CREDIT_FOR_RARITY * max(0.0, _USUAL_ZIPF - zipf_frequency(word, "en"))
 
     def _vector(self, word: str) -> Floats:
@@ -183,19 +203,14 @@ def tone_axis(vectors: WordVectors) -> Floats:
     return axis
 
 
-def _tag_in_context(word: str, predicted: dict[str, float]) -> str | None:
-    """Of the forms that a word can have, the one that the words predicted in its place have most."""
-    votes: defaultdict[str, float] = defaultdict(float)
-    for other, chance in predicted.items():
-        for tag in (forms := word_forms(other)) if is_content_word(other) else ():
-            votes[tag] += chance**0.5 / len(forms)
+def _tags(word: str) -> set[str]:
     own = set(word_forms(word)) or {tag for tag in ("JJ", "RB", "NN") if synonyms(word, part_of_speech(tag) or "")}
     if "VBD" in own:
         own.add("VBN")
     if {"NN", "NNS"} <= own:
         # The tables list many nouns in both numbers.
         own.remove("NNS" if lemma_of(word, "NOUN") == word else "NN")
-    return max(sorted(own), key=votes.__getitem__, default=None)
+    return own
 
 
 @cache

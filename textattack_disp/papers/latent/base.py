@@ -38,6 +38,13 @@ class Code(ABC):
     def forbid(self, edit: Edit) -> None:  # noqa: B027
         """Keep the decoder from making this edit again, if it can."""
 
+    def runners_up(self, point: Tensor, row: int) -> list[Decoding]:
+        """The text of a point with each other word that the decoder may write in one row, the likeliest first."""
+        return []
+
+    def favour(self, point: Tensor, decoding: Decoding) -> None:  # noqa: B027
+        """Make a point decode to one of its runners-up."""
+
 
 class Autoencoder(ABC):
     keeps_words: bool
