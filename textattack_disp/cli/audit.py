@@ -1,5 +1,6 @@
 """textattack-disp audit, bench and demo"""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,6 +43,8 @@ def demo(out: Annotated[Path | None, Option(help="The run folder. Default: a new
 
 
 def _run_and_show(options: dict[str, Any], *, with_tables: bool) -> None:
+    # Importing and loading make millions of lasting objects.
+    gc.set_threshold(100_000)
     from textattack_disp.report.gate import GateError
     from textattack_disp.report.run import Ranking
     from textattack_disp.run.api import benchmark

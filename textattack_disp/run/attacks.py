@@ -1,11 +1,14 @@
 """Running a built attack on a few examples."""
 
+import random
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
 import textattack
+import torch
 from textattack.shared import AttackedText
 
 from textattack_disp.attacks.adapter import VictimWrapper, attacking, classification_goal
@@ -64,7 +67,10 @@ def _pursue(attack: textattack.Attack, target_class: int) -> None:
 
 def seed_globally(seed: int, *keys: object) -> None:
     """Stock recipes, and perhaps users' own code, draw from the global generators."""
-    textattack.shared.utils.set_seed(example_rng(seed, *keys).getrandbits(32))
+    random.seed(number := example_rng(seed, *keys).getrandbits(32))
+    np.random.seed(number)
+    # For each kind of device that is absent, `torch.manual_seed` formats a traceback, which takes longer than a query.
+    (torch.manual_seed if torch.accelerator.is_available() else torch.default_generator.manual_seed)(number)
 
 
 def run_attacks(built: BuiltAttack, cases: Sequence[Case], seed: int) -> list[Outcome]:

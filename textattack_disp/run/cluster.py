@@ -1,5 +1,6 @@
 """Spreading a run's tasks over a Ray cluster."""
 
+import gc
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -97,6 +98,8 @@ class _RemoteWorker:
         return [first._replace(sent=self._reported - before), *others]
 
     def _load(self) -> Any:
+        # Importing and loading make millions of lasting objects.
+        gc.set_threshold(100_000)
         from textattack_disp.run.worker import Worker
 
         worker = Worker(*self._arguments)
