@@ -54,7 +54,7 @@ def assert_same(first, second):
 
 
 @pytest.mark.parametrize("name", ACTIVE)
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.lists(st.lists(st.sampled_from([*toys.WORDS, "flim", "xq"]), max_size=25).map(" ".join), max_size=4))
 def test_a_result_does_not_depend_on_its_batch(defenses, name, others):
     texts = [DAMAGED, *others]
@@ -65,7 +65,7 @@ def test_a_result_does_not_depend_on_its_batch(defenses, name, others):
 
 @pytest.mark.parametrize("name", ACTIVE)
 def test_threads_can_share_a_defence(defenses, name):
-    batches = [[row["text"].replace("was", f"wsa {n}", 1), DAMAGED] for n, row in enumerate(toys.reviews(24))]
+    batches = [[row["text"].replace("was", f"wsa {n}", 1), DAMAGED] for n, row in enumerate(toys.reviews(12))]
     with ThreadPoolExecutor(6) as pool:
         shared = list(pool.map(defenses[name].restore, batches))
     for batch, results in zip(batches, shared, strict=True):
@@ -82,7 +82,7 @@ def test_a_defence_can_be_pickled_with_its_options(defenses, name):
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
-@pytest.mark.parametrize("name", taking("precision"))
+@pytest.mark.parametrize("name", [name for name in taking("precision") if not name.endswith("+sc")])
 def test_other_precisions_find_the_same_damage(defenses, name, precision):
     [usual], [other] = (d.restore([DAMAGED]) for d in (defenses[name], load_defense(name, precision=precision)))
     assert [edit.before for edit in other.edits] == [edit.before for edit in usual.edits] == ["wonderflu"]

@@ -17,12 +17,15 @@ import pytest
 from tests import toys
 from textattack_disp import InputError
 
+HEALTHY = []
 CLIENT = """
 import json
 from urllib.request import ProxyHandler, build_opener
 
+opener = build_opener(ProxyHandler({}))
+
 def model(texts):
-    with build_opener(ProxyHandler({})).open("http://127.0.0.1:%d", json.dumps(texts).encode()) as reply:
+    with opener.open("http://127.0.0.1:%d", json.dumps(texts).encode()) as reply:
         return json.load(reply)
 
 def text_by_text(texts):
@@ -73,10 +76,13 @@ def run(bench, client):
 
 @pytest.fixture
 def healthy(run, server, tmp_path):
-    run(tmp_path / "healthy")
-    server.calls.clear()
-    server.paid.clear()
-    return toys.trials_in(tmp_path / "healthy")
+    """The trials of a run without faults, which is made once."""
+    if not HEALTHY:
+        run(tmp_path / "healthy")
+        server.calls.clear()
+        server.paid.clear()
+        HEALTHY.extend(toys.trials_in(tmp_path / "healthy"))
+    return HEALTHY
 
 
 @pytest.mark.parametrize("fault", ["503", "drop", "nulls"])

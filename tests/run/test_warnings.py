@@ -2,19 +2,22 @@
 
 import pytest
 
+BOTH = ["transfer", "adaptive"]
+
 
 @pytest.fixture
 def checks(bench, mine, tmp_path):
     def run(model="logits", defense="unchanged", **changes):
-        options = {"attacks": ["disp-swap"], "limit": 30, "threat": ["transfer", "adaptive"]} | changes
-        summary = bench(tmp_path / "run", model=mine(model), defenses=["none", "sc", mine(defense)], **options)
+        options = {"attacks": ["disp-swap"], "defenses": ["none", mine(defense)], "limit": 30} | changes
+        summary = bench(tmp_path / "run", model=mine(model), **options)
         return {warning["check"] for warning in summary["warnings"]}
 
     return run
 
 
-def test_a_sound_model_and_sound_defences_raise_none(checks):
-    assert checks(attacks=["disp-swap", "deepwordbug"], query_budget=1000) == set()
+def test_a_sound_model_and_sound_defences_raise_none(checks, mine):
+    defenses = ["none", "sc", mine("unchanged")]
+    assert checks(attacks=["disp-swap", "deepwordbug"], defenses=defenses, threat=BOTH, query_budget=1000) == set()
 
 
 @pytest.mark.parametrize(
@@ -43,4 +46,4 @@ def test_a_defence_that_only_misleads_the_search_is_named(checks, tmp_path):
             "masks = lambda text: '[UNK]' in text and sum(word in PRAISE for word in text.split()) == 1\n"
             "masking = lambda texts: ['good ' * 5 if masks(text) else text for text in texts]\n"
         )
-    assert "weak-adaptive" in checks(defense="masking", attacks=["deepwordbug"], query_budget=21)
+    assert "weak-adaptive" in checks(defense="masking", attacks=["deepwordbug"], threat=BOTH, query_budget=21)
