@@ -145,7 +145,7 @@ class Standard(AttackRecipe):
     """Tries its members in turn, the cheapest first, and stops at the first flip that the victim repeats."""
 
     needs = "labels"
-    traits = Traits(searches_bare_model=True, usual_queries=(30, 1_500, STANDARD_BUDGET))
+    traits = Traits(searches_bare_model=True, usual_queries=(50, 1_500, STANDARD_BUDGET))
     version = 2
     """Rises with any change to the members or the limits, since figures of two versions cannot be compared."""
 
