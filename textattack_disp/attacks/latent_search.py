@@ -29,6 +29,9 @@ _TEXTS_PER_BATCH = 6
 _CHECKS_PER_STEP = 3
 # The gradient favours antonyms. Once they are refused and forbidden, the same step decodes to other words.
 _SCREENINGS_PER_STEP = 6
+_RUNNERS_UP_PER_STEP = 16
+# The probability of a flip from which a second round of the words is worth its queries.
+_PROMISING_SCORE = 0.02
 
 
 class LatentPerturbation(WordSwap):
@@ -99,6 +102,7 @@ class _Climb:
         limits = [c.limit(self._text) for c in search.constraints if isinstance(c, MaxShareChanged)]
         self._max_rows = min([len(self._code.z), *limits])
         self._is_wide = self._autoencoder.keeps_words and search.steps > 1 and not search.epsilon
+        self._set_aside: set[Edit] = set()
         self._results: dict[Decoding, GoalFunctionResult] = {(): initial}
         self._gradients: dict[str, TokenGradients] = {}
         rng = example_rng(search.seed, self._text.tokenizer_input)
@@ -117,6 +121,12 @@ class _Climb:
             if self._is_spent():
                 break
             moves, earlier = self._next_moves(move, radius), decoding
+            if self._is_wide and not moves and best.score >= _PROMISING_SCORE:
+                # A word that was of no use may be now, among other words.
+                self._set_aside.clear()
+                moves = self._next_moves(move, radius)
+            if self._is_wide and not moves:
+                break
             if success := self._first_success(moves):
                 return success
             scores = {d: r.score for d, r in self._query(list(moves)).items() if not succeeded(r)}
@@ -155,13 +165,13 @@ class _Climb:
 
     def _steps_from(self, start: Move, radius: float) -> dict[Decoding, Move]:
         gradient = self._gradient(start)
+        if self._is_wide:
+            return self._runners_up(start, gradient, radius)
         if self._search.epsilon:
             sizes = [radius] if self._search.steps == 1 else [radius / 4, radius / 2, radius]
         else:
             sizes = [size for size in self._autoencoder.epsilons if size <= radius]
         groups = row_groups(gradient, self._max_rows)
-        if self._is_wide:
-            return self._runners_up(start, gradient, radius)
         moves = [step(start, gradient, rows, size, radius, self._max_rows) for rows in groups for size in sizes]
         decodings = self._code.decode(torch.stack([self._code.z + move.offset for move in moves])) if moves else []
         fresh: dict[Decoding, Move] = {}
@@ -176,9 +186,9 @@ class _Climb:
         for row in gradient.abs().sum(dim=1).argsort(descending=True, stable=True).tolist():
             move = step(start, gradient, [row], radius, radius, self._max_rows)
             for decoding in self._code.runners_up(self._code.z + move.offset, row):
-                if decoding not in self._results:
+                if decoding not in self._results and self._set_aside.isdisjoint(decoding):
                     fresh.setdefault(decoding, move)
-                    if len(fresh) == _TEXTS_PER_STEP:
+                    if len(fresh) == _RUNNERS_UP_PER_STEP:
                         return fresh
         return fresh
 
@@ -233,7 +243,7 @@ class _Climb:
         """Or the next step, along much the same gradient, would decode to them again."""
         for decoding in decodings:
             if len(new := [edit for edit in decoding if edit not in kept]) == 1:
-                self._code.forbid(new[0])
+                (self._set_aside.add if self._is_wide else self._code.forbid)(new[0])
 
     def _pruned(self, flip: Decoding) -> Decoding:
         """Undo edits until each one that is left is needed."""

@@ -1,7 +1,7 @@
 """`synonym`: other words for the same thing."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from math import cos, pi
 from random import Random
 from typing import Any
@@ -49,15 +49,12 @@ class WordSynonym(Changes):
         if self.loose:
             is_similar = cache(partial(self._is_similar, joined, find_words(joined)))
             return Menu(slots, [lambda plan: all(map(is_similar, _synonyms_in(plan)))])
-        is_faithful = cache(partial(_is_faithful, joined))
-        return Menu(slots, [lambda plan: is_faithful(_synonyms_in(plan))])
+        return Menu(slots, [lambda plan: _is_faithful(joined, _synonyms_in(plan))])
 
     def _options(self, text: str, word: Word) -> list[Change]:
-        substitutes = default_substitutes()
         if not self.loose:
-            [others] = synonyms_in_context(substitutes, text, [word])
-            edits = (exchanged(text, word, match_case(other, word.text)) for other in others)
-            return [Change(edit.start, edit.end, edit.after, _TRICK, len(edit.after.split())) for edit in edits]
+            return list(_faithful_options(text, word))
+        substitutes = default_substitutes()
         [found] = substitutes(text, [word])
         related = [s for s in found if s.kinship or s.nearness >= _MIN_WORD_COSINE]
         related += substitutes.uninflected(word.text.lower(), _MIN_WORD_COSINE)
@@ -79,6 +76,15 @@ def _synonyms_in(plan: Plan) -> Plan:
     return tuple(change for change in plan if change.trick == _TRICK)
 
 
+# A run searches a text once for each defence.
+@lru_cache(maxsize=4096)
+def _faithful_options(text: str, word: Word) -> tuple[Change, ...]:
+    [others] = synonyms_in_context(default_substitutes(), text, [word])
+    edits = (exchanged(text, word, match_case(other, word.text)) for other in others)
+    return tuple(Change(edit.start, edit.end, edit.after, _TRICK, len(edit.after.split())) for edit in edits)
+
+
+@lru_cache(maxsize=4096)
 def _is_faithful(text: str, plan: Plan) -> bool:
     return not plan or keeps_meaning([(text, apply_edits(text, as_edits(text, plan)))])[0]
 
