@@ -38,9 +38,10 @@ def test_a_synonym_has_the_words_sense_strength_and_form(text, word, wanted, bar
         ("He never gives up .", "gives"),
         ("We saw it in Great Britain .", "Great"),
         ("It is a good-natured film .", "good"),
+        ("Move your ass .", "ass"),
     ],
 )
-def test_set_phrases_names_and_compounds_stay(text, word):
+def test_set_phrases_names_compounds_and_swear_words_stay(text, word):
     assert not offered(text, word)
 
 

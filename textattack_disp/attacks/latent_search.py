@@ -30,8 +30,6 @@ _CHECKS_PER_STEP = 3
 # The gradient favours antonyms. Once they are refused and forbidden, the same step decodes to other words.
 _SCREENINGS_PER_STEP = 6
 _RUNNERS_UP_PER_STEP = 16
-# The probability of a flip from which a second round of the words is worth its queries.
-_PROMISING_SCORE = 0.02
 
 
 class LatentPerturbation(WordSwap):
@@ -102,7 +100,6 @@ class _Climb:
         limits = [c.limit(self._text) for c in search.constraints if isinstance(c, MaxShareChanged)]
         self._max_rows = min([len(self._code.z), *limits])
         self._is_wide = self._autoencoder.keeps_words and search.steps > 1 and not search.epsilon
-        self._set_aside: set[Edit] = set()
         self._results: dict[Decoding, GoalFunctionResult] = {(): initial}
         self._gradients: dict[str, TokenGradients] = {}
         rng = example_rng(search.seed, self._text.tokenizer_input)
@@ -121,10 +118,6 @@ class _Climb:
             if self._is_spent():
                 break
             moves, earlier = self._next_moves(move, radius), decoding
-            if self._is_wide and not moves and best.score >= _PROMISING_SCORE:
-                # A word that was of no use may be now, among other words.
-                self._set_aside.clear()
-                moves = self._next_moves(move, radius)
             if self._is_wide and not moves:
                 break
             if success := self._first_success(moves):
@@ -186,7 +179,7 @@ class _Climb:
         for row in gradient.abs().sum(dim=1).argsort(descending=True, stable=True).tolist():
             move = step(start, gradient, [row], radius, radius, self._max_rows)
             for decoding in self._code.runners_up(self._code.z + move.offset, row):
-                if decoding not in self._results and self._set_aside.isdisjoint(decoding):
+                if decoding not in self._results:
                     fresh.setdefault(decoding, move)
                     if len(fresh) == _RUNNERS_UP_PER_STEP:
                         return fresh
@@ -243,7 +236,7 @@ class _Climb:
         """Or the next step, along much the same gradient, would decode to them again."""
         for decoding in decodings:
             if len(new := [edit for edit in decoding if edit not in kept]) == 1:
-                (self._set_aside.add if self._is_wide else self._code.forbid)(new[0])
+                self._code.forbid(new[0])
 
     def _pruned(self, flip: Decoding) -> Decoding:
         """Undo edits until each one that is left is needed."""

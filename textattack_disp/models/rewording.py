@@ -34,10 +34,14 @@ _COMPLEMENT = regex.compile(
     r"\s+(?:about|along|around|as|at|away|back|down|for|from|in|into|of|off|on|out|over|that|through|to|up|with)\b",
     regex.IGNORECASE,
 )
-# WordNet ignores strength and tone, so its synonyms need the word vectors' consent too.
-_MIN_KINSHIP, _MIN_NEARNESS = 0.05, 0.3
-# For a word of several pieces, which the masked LM cannot judge.
-_MIN_UNJUDGED_KINSHIP = 0.5
+# WordNet ignores strength and tone, so the word vectors must agree with it. These are the least kinship, that for a
+# word of several pieces, which the masked LM cannot judge, and the least nearness. Nouns seldom carry strength or tone.
+_FLOORS, _NOUN_FLOORS = (0.05, 0.5, 0.3), (0.02, 0.2, 0.1)
+# WordNet has polite synonyms for these, and one such word can be what makes a text offensive.
+_COARSE = regex.compile(
+    r"fuck|shit|bitch|cunt|whore|slut|piss|damn|bastard|nigg|retard|asshole|arsehole|bollock"
+    r"|^(?:ass|arse|cock|crap|dick|dyke|fag|faggot|hell|homo|prick|puss|queer|screw|tit|turd|twat)(?:e?s|p?y|ies)?$"
+)
 _CONTEXT_CHARACTERS = 150
 _MAX_CONTRADICTION, _MIN_ENTAILMENT = 0.5, 0.8
 
@@ -105,7 +109,8 @@ def _is_listed(before: str, after: str) -> bool:
 def _has_kin(word: str) -> bool:
     parts = {part for tag in word_forms(word) if (part := part_of_speech(tag))} or {"ADJ", "ADV", "NOUN"}
     kinships = (kinship for part in parts for kinship in synonyms(lemma_of(word, part) or word, part).values())
-    return is_content_word(word) and word not in CLOSED and max(kinships, default=0) >= _MIN_KINSHIP
+    is_open = is_content_word(word) and word not in CLOSED and not _COARSE.search(word)
+    return is_open and max(kinships, default=0) >= _NOUN_FLOORS[0]
 
 
 def _synonyms(model: Substitutes, word: str, gap: Gap) -> list[str]:
@@ -121,7 +126,7 @@ def _synonyms(model: Substitutes, word: str, gap: Gap) -> list[str]:
         if other != word and _fits(other, sense, own, gap, is_bound)
     }
     if _has_kin(word) and not is_bound:
-        found |= {other.word for other in model.for_gap(word, gap, only_kin=True) if _is_close(other, own, gap)}
+        found |= {other.word for other in model.for_gap(word, gap, only_kin=True) if _is_close(other, tag, own, gap)}
     # A victim has seen least of the rare words.
     return sorted(found, key=lambda other: (zipf_frequency(other, "en"), other))
 
@@ -157,9 +162,10 @@ def _fits(other: str, sense: Sense, own: float, gap: Gap, is_bound: bool) -> boo
     return fit >= (own - _NARROW_MARGIN if is_bound or sense.tag[:2] == "VB" else min(own, _LIKELY) - _MARGIN)
 
 
-def _is_close(other: Substitute, own: float, gap: Gap) -> bool:
-    if not other.is_plausible or other.nearness < _MIN_NEARNESS:
+def _is_close(other: Substitute, tag: str, own: float, gap: Gap) -> bool:
+    min_kinship, min_unjudged_kinship, min_nearness = _NOUN_FLOORS if tag[:2] == "NN" else _FLOORS
+    if not other.is_plausible or other.nearness < min_nearness or _COARSE.search(other.word):
         return False
     if gap.fit(other.word) is None:
-        return other.kinship >= _MIN_UNJUDGED_KINSHIP and own < _EXPECTED
-    return other.kinship >= _MIN_KINSHIP and other.fit >= own - _NARROW_MARGIN
+        return other.kinship >= min_unjudged_kinship and own < _EXPECTED
+    return other.kinship >= min_kinship and other.fit >= own - _NARROW_MARGIN
