@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from textattack_disp.report.next_step import next_step
+from textattack_disp.report.remarks import remarks_finding
 from textattack_disp.report.tables import OBJECTIONS, Table, notes, verdict_table
 from textattack_disp.results.figures import DefenseFigures, Judgement, Summary
+from textattack_disp.results.folder import RunFolder
 from textattack_disp.results.judgement import helps, why_no_verdict
 from textattack_disp.results.wording import listed, percent, points
 from textattack_disp.text.printable import printable
@@ -57,7 +59,7 @@ def verdict_of(summary: Summary, folder: Path) -> Verdict:
     judgement, step = summary.judgement, next_step(summary, folder)
     headline, findings = "No example has faced every attack and defence yet.", []
     if judgement:
-        headline, findings = _headline(summary, judgement), [*_findings(summary, judgement)]
+        headline, findings = _headline(summary, judgement), [*_findings(summary, judgement, folder)]
     is_untried = judgement and summary.baseline(judgement.threat).is_untried
     return Verdict(
         printable(headline),
@@ -99,13 +101,17 @@ def _headline(summary: Summary, judgement: Judgement) -> str:
     return f"{said[0].upper()}{said[1:]}." if summary.complete else f"In this unfinished run, {said}."
 
 
-def _findings(summary: Summary, judgement: Judgement) -> Iterator[tuple[str, str]]:
+def _findings(summary: Summary, judgement: Judgement, folder: Path) -> Iterator[tuple[str, str]]:
     rows, baseline = summary.defenses_under(judgement.threat), summary.baseline(judgement.threat)
     if why_no_verdict(summary, baseline):
         return
     shown = [row for row in rows if row is baseline or row.defense == judgement.recommended]
     if tricks := [_tricks(row, summary.settings.undefended) for row in shown if row.fooled]:
         yield "What gets through", " ".join(tricks)
+    if any("padding" in row.tricks for row in rows):
+        trials = (trial for trial in RunFolder(folder).trials() if trial.threat == judgement.threat)
+        if finding := remarks_finding(trials, summary.settings):
+            yield "Remarks", finding
     if judgement.defenses and summary.complete:
         yield "Recommendation", _recommendation(judgement, rows)
     if summary.settings.lacks_guard:
