@@ -14,6 +14,19 @@ gc.set_threshold(100_000)
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None)
 settings.load_profile("quick")
 
+_SLOW = ("run/test_resuming", "run/test_cluster", "test_hook", "test_packaging", "papers/", "benchmarks/", "harden/")
+_QUICK = ("data/", "text/", "results/")
+
+
+def pytest_collection_modifyitems(items):
+    """Files that start processes or train go first and quick ones last, so that two workers end together."""
+
+    def place(item):
+        name = item.path.relative_to(Path(__file__).parent).as_posix()
+        return name.startswith(_QUICK) - name.startswith(_SLOW)
+
+    items.sort(key=place)
+
 
 def _path_from(variable):
     if not os.environ.get(variable):

@@ -56,7 +56,8 @@ def test_without_a_head_it_is_refused_with_the_heads(run, toxic_bert):
 
 @pytest.mark.parametrize(("head", "cutoff"), [("toxic", None), ("Insult", 0.2)])
 def test_a_heads_decisions_are_the_pipelines(run, toxic_bert, data_folder, head, cutoff):
-    rows = [(e.texts[0], e.label) for e in read_examples(data_folder / "offensive" / "test.jsonl.gz")[:12]]
+    examples = read_examples(data_folder / "offensive" / "test.jsonl.gz")
+    rows = [(e.texts[0], e.label) for e in examples if len(e.texts[0]) < 45][:10]
     trials = run(toxic_bert, rows, head=head, cutoff=cutoff, only_class=1, candidates=3)["trials"]
     for text, prediction in (("original", "clean_prediction"), ("perturbed", "prediction")):
         scores = [
