@@ -21,7 +21,6 @@ TOXIC, OFFENSIVE = "unitary/toxic-bert", "offensive/test.jsonl.gz"
 PRECISION = "int8" if has_int8() else "fp32"
 # Those of the DISP paper, and ours for the same attacks.
 PAPER_DEFENSES = ("none", "sc", "disp", "disp+sc", "channel")
-TRAINED_DEFENSES = ("none", "disp", "channel")
 RESULTS = Path(__file__).parent / "results"
 RUNS = Path("runs")
 
@@ -44,28 +43,24 @@ def sample_examples(name: str, count: int) -> list[Example]:
 def train_if_missing(last_file: Path, *arguments: str | Path) -> None:
     """Runs or resumes `textattack-disp train` in the folder of the file that it writes last."""
     if not last_file.exists():
-        _command("train", *arguments, "--out", last_file.parent)
+        command("train", *arguments, "--out", last_file.parent)
 
 
 def harden_if_missing(folder: Path, model: str | Path, data: str, minutes: float, head: str | None = None) -> None:
     """Without the closing audit, since the benchmark is one."""
     if not (folder / "config.json").exists():
         flags = [f"--minutes={minutes}", "--audit-rows=0", *([f"--head={head}"] if head else [])]
-        _command("harden", "--model", model, "--data", data_file(data), "--out", folder, *flags)
+        command("harden", "--model", model, "--data", data_file(data), "--out", folder, *flags)
 
 
-def _command(*arguments: str | Path) -> None:
-    subprocess.run([Path(sys.executable).with_name("textattack-disp"), *arguments], check=True)
+def command(*arguments: str | Path) -> None:
+    """Runs `textattack-disp` in a process of its own, which gives its memory back when it ends."""
+    subprocess.run([sys.executable, "-c", "from textattack_disp.cli.main import main; main()", *arguments], check=True)
 
 
 def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> dict[str, Any]:
     value, interval = bootstrap(list(zip(numerators, denominators, strict=True)), lambda totals: totals[0] / totals[1])
     return {"ratio": value, "ratio_interval": interval}
-
-
-def peak_gib() -> float:
-    """This process's highest resident memory so far, on Linux. `getrusage` would count its parent's too."""
-    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**20
 
 
 def save_result(name: str, result: dict[str, Any]) -> None:

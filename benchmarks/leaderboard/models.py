@@ -1,13 +1,10 @@
 """Training and loading the rows' models and guards."""
 
 import gc
-import subprocess
-import sys
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from benchmarks.common import data_file
+from benchmarks.common import command, data_file
 from benchmarks.evader_filters import word_tfidf
 from benchmarks.leaderboard.plan import TFIDF, Task
 from benchmarks.leaderboard.texts import labelled
@@ -39,11 +36,10 @@ def train(task: Task, name: str) -> None:
         fit_guard(searched(task, "victim"), rows, only_class=task.blocked).save(folder)
         return
     if name == "victim":
-        command = ["train", "victim", f"--encoder={task.victim}"]
+        start = ["train", "victim", f"--encoder={task.victim}"]
     else:
-        command = ["harden", f"--model={_source(task, 'victim')}", "--audit-rows=0"]
-    flags = [f"--data={data_file(task.train)}", f"--out={folder}", *task.recipes[name]]
-    subprocess.run([Path(sys.executable).with_name("textattack-disp"), *command, *flags], check=True)
+        start = ["harden", f"--model={_source(task, 'victim')}", "--audit-rows=0"]
+    command(*start, f"--data={data_file(task.train)}", f"--out={folder}", *task.recipes[name])
 
 
 def describe(task: Task, name: str) -> dict[str, Any]:
