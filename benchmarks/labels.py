@@ -25,7 +25,7 @@ from textattack_disp.victims.reduced import at_precision
 from textattack_disp.victims.scores import ScoreOptions
 
 DATA = (SST2, "sst2/test.jsonl.gz")
-NAMES = ("synonym", "latent-pgd")
+NAMES = ("synonym", "latent-pgd", "standard")
 SUCCESSES = 100
 FOLDER = RUNS / "labels"
 _LABELS = {"-": 0, "+": 1, "?": None}
