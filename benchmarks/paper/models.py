@@ -56,7 +56,7 @@ def _full(model: Model, **options: Any) -> Model:
 FULL_VICTIM = _full(_victim("sst2", "plain", BERT.name, 1))
 FULL_ADA, FULL_AT = (_full(_victim("sst2", method, BERT.name, 0.5)) for method in ("ada", "at"))
 FULL_DISP = _full(_disp("sst2"), steps=1500, **{"all-weights": True})
-FULL_HARDENED = Model("sst2-hardened", "hardened", FULL_VICTIM.data, {"model": FULL_VICTIM.folder, "minutes": 5})
+FULL_HARDENED = Model("sst2-hardened", "hardened", FULL_VICTIM.data, {"model": FULL_VICTIM.folder, "minutes": 4})
 
 # Each of these takes up to an hour on one core.
 SST2_VICTIM = _victim("sst2", "plain", BERT.name, 0.35)
