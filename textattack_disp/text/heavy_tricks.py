@@ -9,7 +9,7 @@ from random import Random
 
 from more_itertools import map_reduce
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, DamerauLevenshtein
 from wordfreq import zipf_frequency
 
 from textattack_disp.text.dictionary import dictionary_words
@@ -65,12 +65,20 @@ def is_unmistakable(spelling: str, word: str) -> bool:
     """
     spelling, word = spelling.lower(), word.lower()
     slips = OSA.distance(spelling, word)
-    near = process.extract(spelling, _by_initial()[word[0]], scorer=OSA.distance, score_cutoff=slips, limit=None)
+    near = process.extract(spelling, _near(word, 2 * slips), scorer=OSA.distance, score_cutoff=slips, limit=None)
     own = zipf_frequency(word, "en") - _COST_OF_A_SLIP * slips
     return all(
         other == word or (distance and zipf_frequency(other, "en") - _COST_OF_A_SLIP * distance < own - _CLEAR_LEAD)
         for other, distance, _ in near
     )
+
+
+@lru_cache(maxsize=5_000)
+def _near(word: str, edits: int) -> list[str]:
+    """All that a word's misspellings could be taken for. Unlike OSA, this distance obeys the triangle inequality."""
+    alike = _by_initial()[word[0]]
+    found = process.extract(word, alike, scorer=DamerauLevenshtein.distance, score_cutoff=edits, limit=None)
+    return [other for other, *_ in found]
 
 
 @cache
