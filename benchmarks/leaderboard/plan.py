@@ -75,7 +75,7 @@ def _filter(evader: int, standard: int) -> Sizes:
     return {"clean": ALL, "harmless": ALL, "evader": evader, "standard": standard, "cost": FEWEST_TEXTS}
 
 
-def _classifier(texts: int, clean: int = ALL, replay: int = ALL) -> Sizes:
+def _classifier(texts: int, clean: int = ALL, replay: int = 600) -> Sizes:
     return {"clean": clean, "evader": texts, "standard": texts, "replay": replay, "cost": FEWEST_TEXTS}
 
 
@@ -86,10 +86,10 @@ def _untimed(sizes: Sizes) -> Sizes:
 
 _WITHOUT_TORCH = ("none", "sc", "mend", "doubt", "guard")
 _WORDS = {"replay-words": ALL}
-_REMARKS = {"remarks": 400, "sentences": 400}
-_GAINS = _WORDS | _REMARKS | {"synonym": 200}
+_REMARKS = {"remarks": 200, "sentences": 100}
+_GAINS = _WORDS | _REMARKS | {"synonym": 100}
 _HARDENED = _untimed(_classifier(200))
-_NEWS = {"clean": ALL, "standard": 100, "remarks": 200, "sentences": 200} | _WORDS
+_NEWS = {"clean": ALL, "standard": FEWEST_TEXTS, "remarks": 100} | _WORDS
 
 TASKS = {
     task.name: task
@@ -125,7 +125,7 @@ TASKS = {
                 "mend": _classifier(200) | _WORDS,
                 **dict.fromkeys(("doubt", "sc", "disp", "disp+sc", "channel", "fgws"), _classifier(200)),
                 # Each of their queries costs 16 to 25 of the others'.
-                **dict.fromkeys(("rsv", "purify"), _classifier(FEWEST_TEXTS, clean=600, replay=200)),
+                **dict.fromkeys(("rsv", "purify"), _classifier(FEWEST_TEXTS, clean=200, replay=100)),
                 "hardened": _HARDENED | _GAINS,
                 "hardened+mend": _HARDENED | _WORDS,
                 "hardened+doubt": _HARDENED,
@@ -134,19 +134,14 @@ TASKS = {
                 "hardened-gpu+doubt": _HARDENED,
             },
             recipes={"hardened": (), "hardened-gpu": ()},
-            first=frozenset(
-                {
-                    *((row, "standard") for row in ("doubt", "hardened+doubt")),
-                    *((row, "synonym") for row in ("none", "hardened")),
-                }
-            ),
+            first=frozenset({("hardened+doubt", "standard")}),
         ),
         Task(
             "ag_news",
             MINILM.name,
             ("ag_news/test.jsonl.gz",),
             dict.fromkeys(("none", "hardened"), _NEWS),
-            recipes={"victim": (), "hardened": ()},
+            recipes={"victim": ("--epochs=0.15", "--max-tokens=128"), "hardened": ()},
         ),
     )
 }
