@@ -46,13 +46,6 @@ def train_if_missing(last_file: Path, *arguments: str | Path) -> None:
         command("train", *arguments, "--out", last_file.parent)
 
 
-def harden_if_missing(folder: Path, model: str | Path, data: str, minutes: float, head: str | None = None) -> None:
-    """Without the closing audit, since the benchmark is one."""
-    if not (folder / "config.json").exists():
-        flags = [f"--minutes={minutes}", "--audit-rows=0", *([f"--head={head}"] if head else [])]
-        command("harden", "--model", model, "--data", data_file(data), "--out", folder, *flags)
-
-
 def command(*arguments: str | Path) -> None:
     """Runs `textattack-disp` in a process of its own, which gives its memory back when it ends."""
     subprocess.run([sys.executable, "-c", "from textattack_disp.cli.main import main; main()", *arguments], check=True)

@@ -129,11 +129,8 @@ TASKS = {
                 "hardened": _HARDENED | _GAINS,
                 "hardened+mend": _HARDENED | _WORDS,
                 "hardened+doubt": _HARDENED,
-                "hardened-gpu": _HARDENED | _GAINS,
-                "hardened-gpu+mend": _WORDS,
-                "hardened-gpu+doubt": _HARDENED,
             },
-            recipes={"hardened": (), "hardened-gpu": ()},
+            recipes={"hardened": ()},
             first=frozenset({("hardened+doubt", "standard")}),
         ),
         Task(

@@ -21,8 +21,6 @@ class Run:
     shipped: Sequence[str]
     trained: Sequence[Model] = ()
     """Retrained victims and defences."""
-    hardened: Model | None = None
-    """A hardened victim, which is also run behind `channel`."""
     disp: Model | None = None
     """A DISP that is also run after SC."""
     dissected: bool = False
@@ -34,13 +32,12 @@ class Run:
 
     @property
     def models(self) -> list[Model]:
-        return [self.victim, *self.trained, *filter(None, (self.disp, self.hardened))]
+        return [self.victim, *self.trained, *([self.disp] if self.disp else [])]
 
     @property
     def defenses(self) -> list[str]:
         after_sc = [f"{self.disp.folder}+sc"] if self.disp else []
-        behind_channel = [f"{self.hardened.folder}+channel"] if self.hardened else []
-        return [*self.shipped, *(str(model.folder) for model in self.models[1:]), *after_sc, *behind_channel]
+        return [*self.shipped, *(str(model.folder) for model in self.models[1:]), *after_sc]
 
 
 _BERT = models.SST2_VICTIM
@@ -50,12 +47,11 @@ EXPERIMENTS: dict[str, list[Run]] = {
     "sst2": [
         Run(
             "sst2",
-            models.FULL_VICTIM,
+            _BERT,
             SST2,
-            ["none", "sc", "channel"],
-            [models.FULL_ADA, models.FULL_AT],
-            hardened=models.FULL_HARDENED,
-            disp=models.FULL_DISP,
+            PAPER_DEFENSES,
+            [models.SST2_ADA, models.SST2_AT],
+            disp=models.SST2_DISP,
             dissected=True,
         )
     ],

@@ -1,10 +1,10 @@
 """The victims and defences that the experiments need, each trained when it is first wanted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import RUNS, data_file, harden_if_missing, train_if_missing
+from benchmarks.common import RUNS, data_file, train_if_missing
 from textattack_disp.files import read_json_object
 from textattack_disp.models.hub import BERT, MINILM
 from textattack_disp.papers.artifact import Artifact
@@ -18,7 +18,7 @@ class Model:
     kind: str
     data: str
     options: dict[str, Any]
-    """For `textattack-disp train <kind>`, or for `harden`."""
+    """For `textattack-disp train <kind>`."""
 
     @property
     def folder(self) -> Path:
@@ -26,15 +26,8 @@ class Model:
 
     def train(self) -> dict[str, Any]:
         """Returns what a summary keeps of the model, since its folder is too large to commit."""
-        if self.kind == "hardened":
-            harden_if_missing(self.folder, self.options["model"], self.data, self.options["minutes"])
-            return {
-                "kind": self.kind,
-                "data": self.data,
-                **read_json_object(self.folder / "hardening.json")["training"],
-            }
         last_file = self.folder / ("config.json" if self.kind == "victim" else Artifact.MANIFEST)
-        flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in self.options.items()]
+        flags = [f"--{name}={value}" for name, value in self.options.items()]
         train_if_missing(last_file, self.kind, "--data", data_file(self.data), *flags)
         return {"kind": self.kind, "data": self.data, **self.options, **read_json_object(last_file).get("held_out", {})}
 
@@ -48,18 +41,9 @@ def _disp(data: str) -> Model:
     return Model(f"{data}-disp", "disp", f"{data}/train.jsonl.gz", {"encoder": BERT.name, "steps": 500})
 
 
-def _full(model: Model, **options: Any) -> Model:
-    return replace(model, name=f"{model.name}-full", options=model.options | options)
-
-
-# Each of these takes minutes on a GPU. An epoch with ADA or AT is twice as long as a plain one.
-FULL_VICTIM = _full(_victim("sst2", "plain", BERT.name, 1))
-FULL_ADA, FULL_AT = (_full(_victim("sst2", method, BERT.name, 0.5)) for method in ("ada", "at"))
-FULL_DISP = _full(_disp("sst2"), steps=1500, **{"all-weights": True})
-FULL_HARDENED = Model("sst2-hardened", "hardened", FULL_VICTIM.data, {"model": FULL_VICTIM.folder, "minutes": 4})
-
-# Each of these takes up to an hour on one core.
+# Each takes up to an hour on one core. An epoch with ADA or AT is twice as long as a plain one.
 SST2_VICTIM = _victim("sst2", "plain", BERT.name, 0.35)
+SST2_ADA, SST2_AT = (_victim("sst2", method, BERT.name, 0.12) for method in ("ada", "at"))
 COLA_VICTIM = _victim("cola", "plain", BERT.name, 1.5)
 IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.2, 128)
 IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.1, 128) for method in ("ada", "at"))

@@ -76,7 +76,7 @@ def _scores(task: Task) -> Scores:
 
 def _name(task: Task, row: str) -> str:
     model, defense = task.split(row)
-    parts = [model.replace("-gpu", " on a GPU")] * (model != "victim") + [f"`{defense}`"] * (defense != "none")
+    parts = [model] * (model != "victim") + [f"`{defense}`"] * (defense != "none")
     return " + ".join(parts) or "no defence"
 
 

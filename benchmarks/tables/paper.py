@@ -13,18 +13,16 @@ from textattack_disp.text.perturbations import KINDS
 # The paper's name for each of our rows, or else our own.
 Methods = Mapping[str, str]
 
-_DISP = str(models.FULL_DISP.folder)
+_DISP = str(models.SST2_DISP.folder)
 _SST2 = {
     "none": "none",
     "SC": "sc",
-    "ADA": str(models.FULL_ADA.folder),
-    "AT": str(models.FULL_AT.folder),
+    "ADA": str(models.SST2_ADA.folder),
+    "AT": str(models.SST2_AT.folder),
     "DISP": _DISP,
     "DISP+SC": f"{_DISP}+sc",
     "DISP_G": "DISP_G",
     "`channel`": "channel",
-    "hardened": str(models.FULL_HARDENED.folder),
-    "hardened + `channel`": f"{models.FULL_HARDENED.folder}+channel",
 }
 _SHIPPED = {"none": "none", "SC": "sc", "DISP": "disp", "DISP+SC": "disp+sc"}
 
