@@ -1,8 +1,11 @@
 """`doubt` answers where the readings agree, and rejects where they do not."""
 
+import re
+
 import pytest
 
 from textattack_disp import InputError, load_defense
+from textattack_disp.defenses.guesses import guesses
 
 
 def counting(words):
@@ -26,6 +29,31 @@ def test_a_text_is_rejected_only_if_a_rival_reading_changes_its_class(scores):
         return load_defense("doubt").wrap((lambda texts: list(map(round, model(texts)))) if scores else model)
 
     assert [wrapped(word)(["it was b*d"])[0].rejected for word in ("bad", "bed", "zebra")] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("`terrible`", "##terrible", "<code>terrible</code>", "{terrible}", "terrible123", "so-xxterriblexx,"),
+        *("qwqwqterribleqwqwq", "o0terrible0o", "teerriblez", "terriblesssss", "xxterrbilexx", "(tterriblx)"),
+    ],
+)
+def test_a_word_that_mend_cannot_read_is_still_doubted(written):
+    def model(texts):
+        return [0.9 if re.search(r"[ (-]terrible[ ,)]", text) else 0.1 for text in texts]
+
+    assert model([f"it was {written} today"]) == [0.1]
+    assert load_defense("doubt").wrap(model)([f"it was {written} today"])[0].label != 0
+
+
+def test_nothing_is_guessed_for_known_words_links_or_numbers():
+    text = "Don't (really) see https://x.org/xxbadxx, and/or the well-made cliché of 1990; it's Shakespeare."
+    assert list(guesses(text, load_defense("mend").lexicon)) == []
+
+
+def test_a_protected_or_taught_word_is_not_guessed_at():
+    for options, is_rejected in (({}, True), ({"protect": ["xxwardxx"]}, False), ({"vocabulary": ["xxwardxx"]}, False)):
+        assert load_defense("doubt", **options).wrap(counting({"ward"}))(["the xxwardxx"])[0].rejected == is_rejected
 
 
 def test_rival_readings_are_tried_together():

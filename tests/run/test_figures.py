@@ -103,7 +103,16 @@ def test_the_verdict_quotes_answers_that_are_no_class():
 
 def test_a_budget_that_lets_nothing_be_tried_gives_no_verdict_and_fails():
     with pytest.raises(GateError, match="no verdict") as failure:
-        audit(by_word, COMMENTS, only_class="rude", defenses="none", query_budget=2, similarity="none", fail_under=0, limit=4)
+        audit(
+            by_word,
+            COMMENTS,
+            only_class="rude",
+            defenses="none",
+            query_budget=2,
+            similarity="none",
+            fail_under=0,
+            limit=4,
+        )
     assert "query_budget=2000" in failure.value.run.verdict.advice
 
 

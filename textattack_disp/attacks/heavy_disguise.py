@@ -1,4 +1,4 @@
-"""What `standard` tries on a word once single tricks have failed: the changes that get past `guard` and `doubt`."""
+"""What `standard` tries on a word once single tricks have failed: the changes that `mend` cannot undo."""
 
 from collections.abc import Sequence
 from functools import partial

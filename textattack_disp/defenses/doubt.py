@@ -1,6 +1,5 @@
 """The `doubt` defence."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textattack_disp.defenses.base import Defense, checked_threshold
+from textattack_disp.defenses.guesses import guesses
 from textattack_disp.defenses.mend.defense import Mend
 from textattack_disp.defenses.mend.loading import mend
 from textattack_disp.text.edits import Edit, apply_edits
@@ -18,11 +18,8 @@ THRESHOLD = 0.0007
 # The most rival readings of one text, and of one span, that the model is asked about.
 _MOST_RIVALS, _MOST_OF_A_SPAN = 16, 6
 _AS_WRITTEN = 0.1
-# `mend` leaves real code and hashtags alone, but a reader sees the word in them.
-_WRAPPED = re.compile(
-    r"`([^\W_]{2,40}(?:['-][^\W_]{1,40})?)`|<code>([^<>\s]{2,40})</code>|(?<![\w&])#([^\W\d_]{2,40})\b"
-)
-_WRAPPED_PROBABILITY = 0.1
+# From this probability of a change, `mend` has read a span, and no guess is needed.
+_READ = 0.9
 
 
 class _Rival(NamedTuple):
@@ -51,7 +48,7 @@ class Doubt(Defense):
     ) -> None:
         self.threshold = checked_threshold(threshold)
         self._mend = mend(protect=protect, language=language, vocabulary=vocabulary)
-        self.fingerprint = f"1 {self._mend.fingerprint}"
+        self.fingerprint = f"2 {self._mend.fingerprint}"
 
     def defend(self, victim: Victim, texts: Sequence[Input]) -> list[Prediction]:
         """Each rival reading is tried alone, and then the most contrary reading of every span at once.
@@ -147,14 +144,20 @@ class _Case:
 
 def _readings(text: str, reader: Mend) -> Iterator[Edit]:
     """The readings of every suspect span, scored by its probability."""
+    read = set[int]()
     for span in reader.readings(text):
+        if (edit := reader.edit_for(span)) and edit.score > _READ and not any(guesses(edit.after, reader.lexicon)):
+            read.update(range(edit.start, edit.end))
         for meant, probability in span.readings[:_MOST_OF_A_SPAN]:
             # The model makes little of a disguise, so it is no rival once mend is sure of it.
             if meant != span.written or probability > _AS_WRITTEN:
                 yield Edit(span.start, span.end, span.written, meant, probability)
-    for found in _WRAPPED.finditer(text):
-        if (word := found[found.lastindex or 0]).lower() not in reader.protect:
-            yield Edit(*found.span(), found[0], word, _WRAPPED_PROBABILITY)
+    for guess in guesses(text, reader.lexicon):
+        if (
+            not read.issuperset(range(guess.start, guess.end))
+            and guess.before.lower().strip("#`") not in reader.protect
+        ):
+            yield guess
 
 
 def _is_within(edit: Edit, span: Edit) -> bool:
