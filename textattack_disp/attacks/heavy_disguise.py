@@ -1,6 +1,6 @@
 """What `standard` tries on a word once single tricks have failed: the changes that `mend` cannot undo."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
 
@@ -37,7 +37,7 @@ class HeavyDisguise(Changes):
 
 def _options(word: Word, seed: float) -> list[Change]:
     rng = Random(seed)
-    families = [
+    families: list[Iterable[tuple[str, str]]] = [
         [(spelling, trick) for spelling in heavy_disguises(word.text, trick, count, rng)]
         for trick, count in _SPELLINGS.items()
     ]
