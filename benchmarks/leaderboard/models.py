@@ -51,7 +51,7 @@ def describe(task: Task, name: str) -> dict[str, Any]:
     return {"digest": folder_digest(folder)} | (read_json_object(record)["training"] if record.exists() else {})
 
 
-# Many workers share one GPU, so each keeps one model and one defence.
+# Many workers share the memory, so each keeps one model and one defence.
 @lru_cache(1)
 def load_model(task: Task, name: str) -> Victim:
     gc.collect()

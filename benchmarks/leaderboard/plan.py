@@ -108,11 +108,7 @@ TASKS = {
             "offensive",
             TOXIC,
             (OFFENSIVE,),
-            {
-                **dict.fromkeys((*_WITHOUT_TORCH, "disp", "channel"), _filter(100, 100)),
-                **dict.fromkeys(("hardened", "hardened+doubt"), _untimed(_filter(100, 100))),
-            },
-            recipes={"hardened": ("--head=toxic",)},
+            dict.fromkeys(_WITHOUT_TORCH, _filter(100, 100)),
             head="toxic",
             blocked=1,
         ),

@@ -10,12 +10,13 @@ def labels() -> str:
             f"`{name}`",
             f"{figure(row, 'success_rate', digits=0)} *n = {row['attacked']}*",
             f"{figure(row, 'label_kept', digits=0)} *n = {row['n']}*",
+            " / ".join(figure(row, f"{text}_has_data_label", digits=0) for text in ("original", "success")),
         ]
         for name, row in result("labels")["attacks"].items()
     ]
     evader = result("evader-labels")
-    lines.append(["`evader`", "", f"{figure(evader, 'kept', digits=0)} *n = {evader['n']}*"])
-    return markdown(["", "succeeds", "successes that keep their label"], lines)
+    lines.append(["`evader`", "", f"{figure(evader, 'kept', digits=0)} *n = {evader['n']}*", ""])
+    return markdown(["", "succeeds", "keeps the label", "has the data's label, before / after"], lines)
 
 
 def speed() -> str:

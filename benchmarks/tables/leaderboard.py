@@ -157,14 +157,10 @@ _GAINS = (
 
 def hardening_gains() -> str:
     lines = []
-    for title, name, model in (
-        ("SST-2, 30 minutes on one core", "sst2", "hardened"),
-        ("SST-2, on a GPU", "sst2", "hardened-gpu"),
-        ("AG News, on a GPU", "ag_news", "hardened"),
-    ):
+    for title, name in (("SST-2, DistilBERT", "sst2"), ("AG News, MiniLM", "ag_news")):
         lines.append([f"**{title}**", *[""] * 4])
         for texts, column, defense in _GAINS:
-            rows = defense, model if defense == "none" else f"{model}+{defense}"
+            rows = defense, "hardened" if defense == "none" else f"hardened+{defense}"
             before, after = (_outcomes(TASKS[name], row, column) for row in rows)
             if shared := min(len(before), len(after)):
                 figures = share(before[:shared]), share(after[:shared]), gain(after, before)

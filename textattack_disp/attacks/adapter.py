@@ -131,7 +131,8 @@ class VictimWrapper(ModelWrapper):
 
     def _predict(self, texts: Sequence[Input]) -> Sequence[Prediction]:
         if self.goal and self.true_class is not None and self.as_victim() is self._victim:
-            return self._victim.predict_hits(texts, self.goal)
+            hits: Sequence[Prediction] = self._victim.predict_hits(texts, self.goal)
+            return hits
         return self._victim(texts)
 
     def _as_rows(self, predictions: Sequence[Prediction]) -> Tensor:
