@@ -37,7 +37,7 @@ def bench(tmp_path):
     return run
 
 
-def test_a_trial_records_the_winner_and_the_run_records_the_version(bench, monkeypatch):
+def test_a_trial_records_the_winner_and_the_run_records_the_version(bench, monkeypatch, tmp_path):
     data = [("the film was lovely", 1)]
     bench(data, "standard,disp-swap")
     trials = bench(data, "standard,disp-swap", defenses=["none", shout], threat="transfer")
@@ -45,8 +45,8 @@ def test_a_trial_records_the_winner_and_the_run_records_the_version(bench, monke
     assert found["standard", "none"] == found["standard", "shout"] == ("disguise", True, 1, 0)
     assert found["disp-swap", "none"] == (None, False, 1, 0)
     monkeypatch.setattr(Standard, "version", Standard.version + 1)
-    with pytest.raises(InputError, match="standard"):
-        bench(data, "standard")
+    bench(data, "standard")
+    assert {trial.attack for trial in read_trials(tmp_path / "run" / "outdated.jsonl")} == {"standard"}
 
 
 def test_a_flip_that_only_reduced_precision_sees_does_not_end_the_search(bench, trained_classifier, monkeypatch):
