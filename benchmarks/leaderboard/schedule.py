@@ -51,8 +51,9 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self.executor: Executor = ProcessPoolExecutor(1, context) if is_own_process else ThreadPoolExecutor(1)
         self.row: tuple[Task, str] | None = None
-        # It imports the heavy libraries while the schedule is made.
-        self.executor.submit(_prepare)
+        # It imports the heavy libraries while the schedule is made. Two threads that import TextAttack would clash.
+        if is_own_process:
+            self.executor.submit(_prepare)
 
 
 def _prepare() -> None:

@@ -89,6 +89,10 @@ def _figure(task: Task, row: str, column: Column) -> str:
     return "0" if is_never else exact(found, digits=column.digits)
 
 
+def _size(texts: int) -> str:
+    return f"*n = {texts:,}*" if texts else ""
+
+
 def _cost(task: Task, row: str) -> str:
     if (defense := task.split(row)[1]) == "none":
         return "1"
@@ -104,10 +108,10 @@ def _ranked(task: Task, columns: Sequence[Column]) -> list[list[str]]:
     rows = [*letters, *(row for row, sizes in task.rows.items() if row not in letters and "evader" in sizes)]
     sizes = {(row, column): text_count(_compared(task, row, column.measured)) for row in rows for column in columns}
     most = {column: max(sizes[row, column] for row in rows) for column in columns}
-    lines = [["", f"**{_TITLES[task.name]}**", *(f"*n = {most[column]:,}*" for column in columns), ""]]
+    lines = [["", f"**{_TITLES[task.name]}**", *(_size(most[column]) for column in columns), ""]]
     for row in rows:
         cells = [
-            _figure(task, row, column) + (f" *n = {n:,}*" if 0 < (n := sizes[row, column]) < most[column] else "")
+            _figure(task, row, column) + (f" {_size(n)}" if 0 < (n := sizes[row, column]) < most[column] else "")
             for column in columns
         ]
         lines.append([letters.get(row, ""), _name(task, row), *cells, _cost(task, row)])
@@ -123,9 +127,9 @@ def _separated(task: Task) -> str:
     if len(found) < 2:
         return f"- {_TITLES[task.name]}: the paired intervals separate no rows.\n"
     said = f"- {_TITLES[task.name]}: the paired intervals give {len(found)} groups."
-    return (
-        f"{said} Every row is clearly ahead of every later group's among {listed(apart)}.\n" if apart else f"{said}\n"
-    )
+    if apart:
+        said += f" Among {listed(apart)}, every row is clearly ahead of all the rows of the later groups."
+    return f"{said}\n"
 
 
 def _board(names: Sequence[str], columns: Sequence[Column]) -> str:
@@ -174,7 +178,7 @@ def headline() -> str:
     for task in map(TASKS.__getitem__, _TITLES):
         clean, errors = (_OF_A_CLASSIFIER if task.blocked is None else _OF_A_FILTER)[:2]
         for row in dict.fromkeys(["none", *(group[0] for group in groups(_scores(task))[:1])]):
-            attacked = [f"{_figure(task, row, c)} *n = {len(_compared(task, row, c.measured))}*" for c in shown]
+            attacked = [f"{_figure(task, row, c)} {_size(len(_compared(task, row, c.measured)))}" for c in shown]
             title = _TITLES[task.name] if row == "none" else ""
             lines.append([title, _name(task, row), _figure(task, row, clean), _figure(task, row, errors), *attacked])
     return markdown(["", "", "clean", "false positives or rejections", "after 10 tries", "under `standard`"], lines)
