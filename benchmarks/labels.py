@@ -14,14 +14,13 @@ from typing import Any
 import msgspec
 import regex
 
-from benchmarks.common import PRECISION, RUNS, SST2, VICTIM, data_file, save_result
+from benchmarks.common import RUNS, SST2, VICTIM, data_file, save_result
 from textattack_disp.data.examples import read_examples
 from textattack_disp.registry.attacks import ATTACKS
 from textattack_disp.results.statistics import proportion
 from textattack_disp.text.diff import count_changes
 from textattack_disp.text.printable import printable
 from textattack_disp.victims.loading import as_victim
-from textattack_disp.victims.reduced import at_precision
 from textattack_disp.victims.scores import ScoreOptions
 
 DATA = (SST2, "sst2/test.jsonl.gz")
@@ -45,12 +44,12 @@ class Try(msgspec.Struct):
 
 
 def find() -> None:
-    """Resumes if stopped. The search follows the victim at `PRECISION`, and close calls are float32."""
+    """Resumes if stopped."""
     from textattack_disp.attacks.adapter import as_wrapper
     from textattack_disp.attacks.attacked_text import succeeded
 
     examples = [example for name in DATA for example in read_examples(data_file(name))]
-    victim = as_wrapper(at_precision(as_victim(VICTIM, ScoreOptions()), PRECISION))
+    victim = as_wrapper(as_victim(VICTIM, ScoreOptions()))
     attacks = {name: ATTACKS.load(name).build(victim, seed=0) for name in NAMES}
     tries = _tries()
     FOLDER.mkdir(parents=True, exist_ok=True)
@@ -96,7 +95,7 @@ def score(judge: str) -> None:
             "read": sorted(t.row for t in wins),
             "changed": sorted(changed),
         }
-    save_result("labels", {"victim": VICTIM, "data": DATA, "precision": PRECISION, "judge": judge, "attacks": attacks})
+    save_result("labels", {"victim": VICTIM, "data": DATA, "judge": judge, "attacks": attacks})
 
 
 def _tries() -> dict[str, list[Try]]:

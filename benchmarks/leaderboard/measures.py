@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from time import process_time
 
-from benchmarks.leaderboard.models import defended, load_model, load_row_defense, precision, searched
+from benchmarks.leaderboard.models import defended, load_model, load_row_defense, precision
 from benchmarks.leaderboard.other_remarks import OTHER_REMARKS
 from benchmarks.leaderboard.plan import ATTACKS, Cell
 from benchmarks.leaderboard.summaries import Outcome
@@ -95,7 +95,8 @@ def worst_remarks(model: Callable[[list[str]], list[Prediction]], text: Text, re
 
 
 def _padded(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
-    model = searched(cell.task, cell.task.split(cell.row)[0])
+    """In float32: among so many answers, the worst at int8 is often a rounding error."""
+    model = load_model(cell.task, cell.task.split(cell.row)[0])
     remarks = OTHER_REMARKS if cell.column == "remarks" else short_sentences()
     return (worst_remarks(model, text, remarks) for text in texts)
 

@@ -33,7 +33,7 @@ def train(task: Task, name: str) -> None:
     if name == "guard":
         assert task.blocked is not None
         rows = [(row.text, row.label) for row in labelled(task.train)[:_GUARD_ROWS]]
-        fit_guard(searched(task, "victim"), rows, only_class=task.blocked).save(folder)
+        fit_guard(at_precision(load_model(task, "victim"), precision(task)), rows, only_class=task.blocked).save(folder)
         return
     if name == "victim":
         start = ["train", "victim", f"--encoder={task.victim}"]
@@ -62,12 +62,6 @@ def load_model(task: Task, name: str) -> Victim:
 def precision(task: Task) -> str | None:
     """That at which a search follows a transformer: int8 on a CPU that has it."""
     return None if task.victim == TFIDF else default_precision()
-
-
-@lru_cache(1)
-def searched(task: Task, name: str) -> Victim:
-    """For many queries. Close calls are still decided in float32."""
-    return at_precision(load_model(task, name), precision(task))
 
 
 @lru_cache(1)
