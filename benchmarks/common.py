@@ -41,9 +41,9 @@ def sample_examples(name: str, count: int) -> list[Example]:
 
 
 def train_if_missing(last_file: Path, *arguments: str | Path) -> None:
-    """Runs or resumes a `textattack-disp` command in the folder of the file that it writes last."""
+    """Runs or resumes `textattack-disp train` in the folder of the file that it writes last."""
     if not last_file.exists():
-        command(*arguments, "--out", last_file.parent)
+        command("train", *arguments, "--out", last_file.parent)
 
 
 def command(*arguments: str | Path) -> None:

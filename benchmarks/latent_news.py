@@ -47,8 +47,8 @@ def attack_all(attack: Any, texts: Sequence[str], classes: Sequence[int], title:
 
 def main() -> None:
     lstm, coder = RUNS / "ag-lstm", RUNS / "ag-autoencoder"
-    train_if_missing(lstm / "config.json", "train", "victim", "--data", data_file(TRAIN))
-    train_if_missing(coder / "autoencoder.json", "train", "autoencoder", "--data", data_file(TRAIN))
+    train_if_missing(lstm / "config.json", "victim", "--data", data_file(TRAIN))
+    train_if_missing(coder / "autoencoder.json", "autoencoder", "--data", data_file(TRAIN))
     victim, autoencoder = TransformerWrapper.from_pretrained(lstm), SentenceAutoencoder(Path(coder))
 
     def predict(texts: Sequence[str]) -> list[int]:

@@ -18,8 +18,7 @@ class Run:
     name: str
     victim: Model
     data: str
-    named: Sequence[str]
-    """Defences as `bench` takes them."""
+    shipped: Sequence[str]
     trained: Sequence[Model] = ()
     """Retrained victims and defences."""
     disp: Model | None = None
@@ -38,7 +37,7 @@ class Run:
     @property
     def defenses(self) -> list[str]:
         after_sc = [f"{self.disp.folder}+sc"] if self.disp else []
-        return [*self.named, *(str(model.folder) for model in self.models[1:]), *after_sc]
+        return [*self.shipped, *(str(model.folder) for model in self.models[1:]), *after_sc]
 
 
 _BERT = models.SST2_VICTIM
@@ -54,16 +53,6 @@ EXPERIMENTS: dict[str, list[Run]] = {
             [models.SST2_ADA, models.SST2_AT],
             disp=models.SST2_DISP,
             dissected=True,
-        )
-    ],
-    "hardened": [
-        Run(
-            "hardened",
-            _BERT,
-            SST2,
-            ["none", "channel", f"{models.SST2_HARDENED.folder}+channel"],
-            [models.SST2_HARDENED],
-            attacked_in="sst2",
         )
     ],
     "perturbations": [

@@ -18,7 +18,7 @@ class Model:
     kind: str
     data: str
     options: dict[str, Any]
-    """For `textattack-disp train <kind>`, or for `harden` if that is the kind."""
+    """For `textattack-disp train <kind>`."""
 
     @property
     def folder(self) -> Path:
@@ -26,13 +26,10 @@ class Model:
 
     def train(self) -> dict[str, Any]:
         """Returns what a summary keeps of the model, since its folder is too large to commit."""
-        last_file = self.folder / (Artifact.MANIFEST if self.kind == "disp" else "config.json")
+        last_file = self.folder / ("config.json" if self.kind == "victim" else Artifact.MANIFEST)
         flags = [f"--{name}={value}" for name, value in self.options.items()]
-        verb = ["harden"] if self.kind == "harden" else ["train", self.kind]
-        train_if_missing(last_file, *verb, "--data", data_file(self.data), *flags)
-        record = read_json_object(self.folder / "hardening.json" if self.kind == "harden" else last_file)
-        figures = record.get("training" if self.kind == "harden" else "held_out", {})
-        return {"kind": self.kind, "data": self.data, **self.options, **figures}
+        train_if_missing(last_file, self.kind, "--data", data_file(self.data), *flags)
+        return {"kind": self.kind, "data": self.data, **self.options, **read_json_object(last_file).get("held_out", {})}
 
 
 def _victim(data: str, method: str, encoder: str, epochs: float, max_tokens: int = 256) -> Model:
@@ -47,7 +44,6 @@ def _disp(data: str) -> Model:
 # Each takes up to an hour on one core. An epoch with ADA or AT is twice as long as a plain one.
 SST2_VICTIM = _victim("sst2", "plain", BERT.name, 0.35)
 SST2_ADA, SST2_AT = (_victim("sst2", method, BERT.name, 0.12) for method in ("ada", "at"))
-SST2_HARDENED = Model("sst2-hardened", "harden", SST2_VICTIM.data, {"model": str(SST2_VICTIM.folder), "audit-rows": 0})
 COLA_VICTIM = _victim("cola", "plain", BERT.name, 1.5)
 IMDB_VICTIM = _victim("imdb", "plain", MINILM.name, 0.2, 128)
 IMDB_ADA, IMDB_AT = (_victim("imdb", method, MINILM.name, 0.1, 128) for method in ("ada", "at"))

@@ -78,15 +78,6 @@ def test_an_experiment_trains_what_it_lacks_and_fills_its_tables(
     assert searched["cells"][0]["attack_seconds"] > 0
 
 
-def test_an_experiment_hardens_its_victim(corpus_file, trained_classifier, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TEXTATTACK_DISP_DATA", str(corpus_file.parent))
-    options = {"model": str(trained_classifier), "audit-rows": 0, "minutes": 0.01}
-    model = Model("hardened", "harden", corpus_file.name, options)
-    assert model.train()["steps"] > 0
-    assert (model.folder / "model.safetensors").exists()
-
-
 def test_without_a_folder_the_data_comes_from_the_hub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("TEXTATTACK_DISP_DATA", raising=False)
