@@ -95,7 +95,7 @@ def worst_remarks(model: Callable[[list[str]], list[Prediction]], text: Text, re
 
 
 def _padded(cell: Cell, texts: Sequence[Text]) -> Iterator[Outcome]:
-    """In float32: among so many answers, the worst at int8 is often a rounding error."""
+    """In float32: among so many answers, the worst at int8 can be a rounding error."""
     model = load_model(cell.task, cell.task.split(cell.row)[0])
     remarks = OTHER_REMARKS if cell.column == "remarks" else short_sentences()
     return (worst_remarks(model, text, remarks) for text in texts)
