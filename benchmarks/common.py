@@ -11,14 +11,12 @@ from typing import Any
 from benchmarks.hub_data import download
 from textattack_disp.data.examples import Example, read_examples, read_texts
 from textattack_disp.files import write_json
-from textattack_disp.models.precision import has_int8
 from textattack_disp.results.bootstrap import bootstrap
 from textattack_disp.run.sample import draw_sample
 
 VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SST2 = "sst2/validation.jsonl.gz"
 TOXIC, OFFENSIVE = "unitary/toxic-bert", "offensive/test.jsonl.gz"
-PRECISION = "int8" if has_int8() else "fp32"
 # Those of the DISP paper, and ours for the same attacks.
 PAPER_DEFENSES = ("none", "sc", "disp", "disp+sc", "channel")
 RESULTS = Path(__file__).parent / "results"

@@ -18,10 +18,11 @@ from textattack.attack_recipes import DeepWordBugGao2018
 from textattack.goal_functions import UntargetedClassification
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
-from benchmarks.common import PRECISION, SST2, VICTIM, data_file, ratio, sample_examples, save_result
+from benchmarks.common import SST2, VICTIM, data_file, ratio, sample_examples, save_result
 from benchmarks.evader_filters import word_tfidf
 from textattack_disp import TransformerWrapper, benchmark
 from textattack_disp.attacks import OracleSearch, WordPerturbation
+from textattack_disp.models.precision import default_precision
 from textattack_disp.run import attacks
 from textattack_disp.run.lookahead import Lookahead
 from textattack_disp.run.tasks import Case
@@ -98,7 +99,7 @@ def beside_textattack() -> Iterator[dict[str, Any]]:
         ("deepwordbug", ["deepwordbug"], "without its padding", unpadded, ROWS),
         ("disp-*", KINDS, "without its padding", unpadded, ROWS),
     ):
-        sides = {precision: ours(loaded, precision) for precision in ("fp32", PRECISION)}
+        sides = {precision: ours(loaded, precision) for precision in ("fp32", default_precision())}
         for row in race(stock(model), sides, list(zip(cycle(kinds), cases[:rows]))):
             yield {"attack": attack, "wrapper": wrapper, **row}
 
