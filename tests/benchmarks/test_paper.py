@@ -53,11 +53,15 @@ def test_an_ideal_detector_fills_the_attacked_place_and_no_other():
 def test_an_experiment_trains_what_it_lacks_and_fills_its_tables(
     cli, corpus_file, tiny_encoder, vectors_file, tmp_path, monkeypatch
 ):
+    def in_this_process(*arguments):
+        """A process for each model would spend most of the test's time on imports."""
+        code, _, errors = cli(*arguments)
+        assert code == 0, errors
+
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TEXTATTACK_DISP_DATA", str(corpus_file.parent))
     monkeypatch.setattr(common, "RESULTS", tmp_path)
-    # A process for each model would spend most of the test's time on imports.
-    monkeypatch.setattr(common, "command", cli)
+    monkeypatch.setattr(common, "command", in_this_process)
     data, encoder = corpus_file.name, {"encoder": str(tiny_encoder)}
     victim = Model("plain", "victim", data, encoder | {"method": "plain", "epochs": 4, "learning-rate": 3e-3})
     disp = Model("disp", "disp", data, encoder | {"vectors": str(vectors_file), "steps": 100})
